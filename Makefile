@@ -1,0 +1,50 @@
+# Every target sets up what it needs. MODEL=, DATA= and ARGS= are passed on to the command.
+PYTHON ?= python3
+BIN := .venv/bin
+RUN := $(BIN)/pyanalysis
+
+# DATA is one argument whatever it holds, so it travels in the environment, not in the command's text.
+export GIVEN_DATA := $(value DATA)
+unexport DATA
+data_or = $(if $(GIVEN_DATA),"$$GIVEN_DATA",$(1))
+
+.PHONY: help setup compare fit exact test lint clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
+
+setup: .venv/installed ## Install pyanalysis into .venv
+
+compare: setup ## Judge Stan's posteriors and Bayes factors against the exact ones
+	@$(RUN) compare $(MODEL) $(call data_or,) $(ARGS)
+
+fit: setup ## Fit one model in Stan, with the exact values beside it
+	@$(RUN) fit $(or $(MODEL),softmax) $(call data_or,foletta) $(ARGS)
+
+exact: setup ## Show the exact posterior and Bayes factor
+	@$(RUN) exact $(or $(MODEL),softmax) $(call data_or,foletta) $(ARGS)
+
+test: .venv/installed-test ## Run the tests, on real CmdStan
+	$(BIN)/pytest -q -n auto --dist worksteal $(ARGS)
+
+lint: .venv/installed-lint ## Check style, types and the direction of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+clean: ## Remove .venv and the reports
+	rm -rf .venv reports
+
+.venv/created:
+	@$(PYTHON) .ci/make_venv.py .venv >&2
+	@touch $@
+
+.venv/installed: pyproject.toml | .venv/created
+	@echo "Installing pyanalysis and its libraries into .venv." >&2
+	@$(BIN)/python -m pip install -qq --editable . >&2
+	@touch $@
+
+.venv/installed-%: .venv/installed
+	@$(BIN)/python -m pip install -qq --editable ".[$*]" >&2
+	@touch $@

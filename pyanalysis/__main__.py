@@ -1,0 +1,3 @@
+from pyanalysis.cli import main
+
+main()

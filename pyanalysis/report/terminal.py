@@ -1,0 +1,47 @@
+"""A result's description as plain text."""
+
+import re
+import shutil
+import textwrap
+
+from rich.cells import cell_len
+
+from pyanalysis.core.results import Result, Table
+
+_FIGURE = re.compile(r"[-+−±<>≤≥~\[(]*\s?[\d.]|$|–$")
+
+
+def as_text(result: Result) -> str:
+    description = result.describe()
+    blocks = (description.headline, *description.blocks)
+    return "\n\n".join(_table(block) if isinstance(block, Table) else _paragraph(block) for block in blocks)
+
+
+def printable(text: str) -> str:
+    """Users' text with its control characters spelled out, so that it cannot steer a terminal."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def holds_figures(table: Table) -> list[bool]:
+    """Which columns to align on the right."""
+    return [all(_FIGURE.match(row[i]) for row in table.rows) for i in range(len(table.columns))]
+
+
+def _paragraph(text: str) -> str:
+    width = min(100, shutil.get_terminal_size((100, 24)).columns)
+    return textwrap.fill(printable(text), width, break_long_words=False, break_on_hyphens=False)
+
+
+def _table(table: Table) -> str:
+    # Rich's tables cut or fold cells to fit the screen; a figure must stay whole.
+    lines = [[printable(cell) for cell in row] for row in (table.columns, *table.rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    on_right = holds_figures(table)
+
+    def padded(cell: str, width: int, right: bool) -> str:
+        gap = " " * (width - cell_len(cell))
+        return gap + cell if right else cell + gap
+
+    body = ["  " + "  ".join(map(padded, line, widths, on_right)).rstrip() for line in lines]
+    return "\n".join([_paragraph(table.title), *body] if table.title else body)
