@@ -1,0 +1,21 @@
+"""Tallies of outcomes, and their readers. pandas loads only when a table is read."""
+
+from pyanalysis.counts.catalogue import Published, published
+from pyanalysis.counts.read import read_dice, read_runs
+from pyanalysis.counts.shares import FairShares, fair_shares
+from pyanalysis.counts.sources import Source
+from pyanalysis.counts.tallies import Face, Reading, Runs, Tally
+
+__all__ = [
+    "Face",
+    "FairShares",
+    "Published",
+    "Reading",
+    "Runs",
+    "Source",
+    "Tally",
+    "fair_shares",
+    "published",
+    "read_dice",
+    "read_runs",
+]

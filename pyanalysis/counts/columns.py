@@ -1,0 +1,106 @@
+"""A column of cells. It keeps each distinct value once, so ten million rolls cost little more than six."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyanalysis.counts.outcomes import Outcomes
+from pyanalysis.counts.values import Value, is_number, is_word, key, value_of
+
+type Rows = slice | NDArray[np.integer] | NDArray[np.bool_]
+
+THOUSAND_OR_ONE = re.compile(r"\s*[1-9]\d{0,2}\.\d{3}\s*")
+BLOCK = 1 << 16
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    values: tuple[Value, ...]
+    codes: NDArray[np.integer]
+    """Each cell, as a position in `values`."""
+
+    @classmethod
+    def of_cells(cls, name: str, cells: Collection[object]) -> Column:
+        positions: dict[object, int] = {}
+        codes = [positions.setdefault(None if cell is None else str(cell), len(positions)) for cell in cells]
+        return cls.of_codes(name, list(positions), np.array(codes, dtype=np.int32))
+
+    @classmethod
+    def of_codes(cls, name: str, cells: Sequence[object], codes: NDArray[np.integer]) -> Column:
+        """From the distinct cells. Those that mean the same are merged, under their commonest spelling."""
+        values = [value_of(cell) for cell in cells]
+        if any(str(cell).strip().isdigit() for cell in cells):
+            # Beside 987, the cell 1.000 may well be a thousand: it stays text, and so is never miscounted.
+            values = [
+                str(c) if THOUSAND_OR_ONE.fullmatch(str(c)) else v for c, v in zip(cells, values, strict=True)
+            ]
+        keys = [key(value) for value in values]
+        if len(set(keys)) == len(keys):
+            return cls(name, tuple(values), codes)
+        spellings: dict[str, Value] = {}
+        for position in np.argsort(-_tally(codes, len(values)), kind="stable"):
+            spellings.setdefault(keys[position], values[position])
+        merged = {word: position for position, word in enumerate(spellings)}
+        lookup = np.array([merged[word] for word in keys], dtype=codes.dtype)
+        return cls(name, tuple(spellings.values()), lookup[codes])
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @cached_property
+    def counts(self) -> dict[Value, int]:
+        """How often each value occurs, for those that do."""
+        counts = _tally(self.codes, len(self.values)).tolist()
+        return {value: count for value, count in zip(self.values, counts, strict=True) if count}
+
+    @cached_property
+    def numbers(self) -> dict[float, int]:
+        return {value: count for value, count in self.counts.items() if isinstance(value, int | float)}
+
+    @cached_property
+    def words(self) -> dict[str, int]:
+        return {str(value): count for value, count in self.counts.items() if is_word(value)}
+
+    @property
+    def filled(self) -> int:
+        return len(self) - self.counts.get(None, 0)
+
+    @property
+    def is_numeric(self) -> bool:
+        return bool(self.numbers) and sum(self.numbers.values()) >= sum(self.words.values())
+
+    def cells(self, rows: Rows = slice(None)) -> list[Value]:
+        return [self.values[code] for code in self.codes[rows].tolist()]
+
+    def floats(self, rows: Rows = slice(None)) -> NDArray[np.float64]:
+        """NaN where a cell is no number."""
+        lookup = np.array([value if is_number(value) else np.nan for value in self.values], dtype=float)
+        return lookup[self.codes[rows]]
+
+    def holds(self, values: Collection[Value]) -> NDArray[np.bool_]:
+        """For each cell, whether it is one of these."""
+        return np.array([value in values for value in self.values], dtype=bool)[self.codes]
+
+    def take(self, rows: Rows, name: str | None = None) -> Column:
+        return Column(self.name if name is None else name, self.values, self.codes[rows])
+
+    def outcomes(self, name: str | None = None, rows: Rows | None = None) -> Outcomes:
+        """Some rows, or all. Every value of the whole column is listed, so that groups agree on them."""
+        part = self if rows is None else self.take(rows)
+        counts = {value: part.counts.get(value, 0) for value in self.counts}
+        return Outcomes(name or self.name, counts, part.codes, self.values)
+
+
+def _tally(codes: NDArray[np.integer], size: int) -> NDArray[np.int64]:
+    # In blocks, because bincount first widens all that it is given to 64 bits.
+    counts = np.zeros(size, dtype=np.int64)
+    for start in range(0, len(codes), BLOCK):
+        counts += np.bincount(codes[start : start + BLOCK], minlength=size)
+    return counts

@@ -1,0 +1,97 @@
+"""From outcomes to a die: which values are its faces, and which are left out."""
+
+from pyanalysis.core.errors import InputError
+from pyanalysis.counts import die_size
+from pyanalysis.counts.limits import MOST_FACES
+from pyanalysis.counts.outcomes import Outcomes
+from pyanalysis.counts.tallies import Face, Tally
+from pyanalysis.counts.values import Value, count_of, is_word, key, quoted
+
+ASSUMED = "size assumed from the values (--sides sets it)"
+SORTED = "the rolls are sorted, so their order is not used"
+FEWEST_SORTED = 20  # fewer rolls could be in order by chance
+
+
+def to_tally(
+    outcomes: Outcomes, sides: int | None, faces: tuple[Face, ...] | None, *, trust_name: bool
+) -> tuple[Tally, list[str]]:
+    """The die, and what the user should be told about it. `sides` is set whenever `faces` is."""
+    notes: list[str] = []
+    if not outcomes.labelled:
+        check_sides(len(outcomes.counts), sides)
+        counts = tuple(outcomes.counts.values())
+        return Tally(outcomes.name, faces or tuple(range(1, len(counts) + 1)), counts), notes
+    if outcomes.is_numeric:
+        faces = _numbered_faces(outcomes, sides, faces, trust_name, notes)
+    else:
+        faces = _word_faces(outcomes, sides)
+        if sides:
+            notes.append(f"ratios go with the faces in the order {quoted(faces, most=20)}")
+    counts = tuple(outcomes.counts.get(face, 0) for face in faces)
+    count_of(sum(counts), "The number of rolls")
+    sequence = outcomes.sequence({face: position for position, face in enumerate(faces)})
+    if sequence is not None and sum(counts) - max(counts) >= FEWEST_SORTED:
+        before, after = sequence[:-1], sequence[1:]
+        if (before <= after).all() or (before >= after).all():
+            sequence = None
+            notes.append(SORTED)
+    return Tally(outcomes.name, faces, counts, sequence, outcomes.left_out(faces)), notes
+
+
+def check_sides(found: int, sides: int | None) -> None:
+    if sides not in (None, found):
+        raise InputError(
+            f"The tally has {found:,} counts, but --sides or --fair gives {sides:,} faces. "
+            "Give one count a face, with 0 for a face that never came up, or pass --layout rolls for rolls."
+        )
+
+
+def _numbered_faces(
+    outcomes: Outcomes, sides: int | None, faces: tuple[Face, ...] | None, trust_name: bool, notes: list[str]
+) -> tuple[Face, ...]:
+    # A tally's zero names a face. A zero among rolls is only a value that another die showed.
+    is_tally = outcomes.codes is None
+    seen = {value: n for value, n in outcomes.counts.items() if isinstance(value, int) and (n or is_tally)}
+    fractions = {value: n for value, n in outcomes.counts.items() if isinstance(value, float) and n}
+    if sum(fractions.values()) > max(1, die_size.STRAY_SHARE * sum(seen.values())) or not seen:
+        found = f"holds {quoted(fractions)}" if fractions else "has none"
+        raise InputError(
+            f"Rolls are whole numbers, but {quoted([outcomes.name])} {found}. Choose the rolls with --column."
+        )
+    if sides:
+        faces = faces or die_size.given_die(seen, sides)
+        if not die_size.nearly_fits(seen, faces):
+            raise InputError(
+                f"{quoted([outcomes.name])} holds {quoted(sorted(set(seen) - set(faces)))}, in "
+                f"{die_size.outside(seen, faces):,} of {sum(seen.values()):,} rolls, but the die's faces are "
+                f"{faces[0]} to {faces[-1]}. Correct --sides or --fair, or choose other rolls with --column."
+            )
+        return faces
+    if trust_name and (named := die_size.named_die(seen, outcomes.name)):
+        return named
+    assumed = die_size.assumed_die(seen, outcomes.name)
+    notes.append(ASSUMED)
+    if (dice := die_size.likely_sum(seen)) and sum(seen.values()) >= 3 * len(assumed):
+        notes.append(f"if these are sums, pass --fair {dice}")
+    return assumed
+
+
+def _word_faces(outcomes: Outcomes, sides: int | None) -> tuple[Face, ...]:
+    """A tally's words keep their order. Words that were rolled are put in alphabetical order."""
+    words: list[Value] = [value for value in outcomes.counts if is_word(value) or isinstance(value, int)]
+    if sides in (None, 2) and (pair := outcomes.pair()):
+        words = [word for word in words if word in pair] + [word for word in pair if word not in words]
+    if outcomes.codes is not None:
+        words.sort(key=key)
+    found = f"{quoted([outcomes.name])} holds {quoted(words) or 'no rolls'}"
+    if sides not in (None, len(words)):
+        raise InputError(
+            f"{found}, but --sides or --fair gives {sides:,} faces. Correct that or the spelling, "
+            "or give a tally that lists every face, with 0 for one that never came up."
+        )
+    if not 2 <= len(words) <= MOST_FACES:
+        raise InputError(
+            f"{found}, but a die has 2 to {MOST_FACES:,} faces. Choose the rolls with --column, "
+            "or use `rate` for a column in which a blank is no drop."
+        )
+    return tuple(word for word in words if isinstance(word, int | str))

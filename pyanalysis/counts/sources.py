@@ -1,0 +1,103 @@
+"""What DATA is: a record, typed numbers, a published name, a file or a DataFrame."""
+
+from __future__ import annotations
+
+import difflib
+import os
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pyanalysis.core.errors import InputError
+from pyanalysis.core.files import PathLike
+from pyanalysis.counts.catalogue import published
+from pyanalysis.counts.columns import Column
+from pyanalysis.counts.files import read_file
+from pyanalysis.counts.frames import frame_table
+from pyanalysis.counts.layouts import read_table
+from pyanalysis.counts.outcomes import UNNAMED, Outcomes
+from pyanalysis.counts.request import Request
+from pyanalysis.counts.successes import checked_runs
+from pyanalysis.counts.tallies import Runs, Tally
+from pyanalysis.counts.typed import typed_counts, typed_runs
+from pyanalysis.counts.values import Value, shortened, value_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+type Source = (
+    PathLike | Tally | Runs | Mapping[Any, int] | Sequence[int] | np.ndarray | pd.DataFrame | pd.Series
+)
+
+
+def load(source: Source, request: Request) -> tuple[Sequence[Outcomes | Runs], list[str]]:
+    """What the source holds, and notes on how it was read."""
+    pandas = sys.modules.get("pandas")  # whoever has a DataFrame has imported pandas
+    if pandas and isinstance(source, pandas.DataFrame | pandas.Series):
+        return read_table(frame_table(source), request)
+    if isinstance(source, os.PathLike) or (isinstance(source, str) and _is_file(source)):
+        return read_table(read_file(source, request.layout), request)
+    item = _from_text(source, request) if isinstance(source, str) else _from_object(source, request)
+    if request.column or request.by:
+        raise InputError(
+            "--column and --by choose from a file or a DataFrame: leave them out for these data."
+        )
+    return [item], []
+
+
+def _is_file(text: str) -> bool:
+    # Unlike Path's methods, these answer for a tally that is too long to be a file's name.
+    path = os.path.expanduser(text)  # noqa: PTH111
+    if os.path.isdir(path):  # noqa: PTH112
+        return text not in published()
+    return text == "-" or os.path.exists(path)  # noqa: PTH110
+
+
+def _from_text(text: str, request: Request) -> Outcomes | Runs:
+    name = UNNAMED
+    if entry := published().get(text.strip().lower()):
+        name, text = entry.name, entry.data
+    if runs := typed_runs(text, name):
+        return runs
+    if counts := typed_counts(text):
+        return _from_numbers(name, counts, request)
+    close = difflib.get_close_matches(Path(text).name, published(), n=1)
+    raise InputError(
+        f"There is no file {text if len(text) < 300 else shortened(text)!r}. DATA is a path, - for standard "
+        "input, successes in trials such as 44/300, a tally such as 166,166,164, or a published data set "
+        f"such as {close[0] if close else 'foletta'}."
+    )
+
+
+def _from_object(source: object, request: Request) -> Outcomes | Runs:
+    if isinstance(source, Runs):
+        if not source.trials or len(source.trials) != len(source.successes):
+            raise InputError("Runs need one or more counts of trials, and as many counts of successes.")
+        checked_runs(source.name, zip(_values(source.successes), _values(source.trials), strict=True))
+        return source
+    if isinstance(source, Tally):
+        if not 2 <= len(set(source.faces)) == len(source.faces) == len(source.counts):
+            raise InputError("A Tally needs two or more different faces, and one count for each.")
+        tally = Outcomes.of_tally(source.name, zip(source.faces, _values(source.counts), strict=True))
+        return Outcomes(source.name, tally.counts, source.sequence, source.faces)
+    if isinstance(source, Mapping):
+        return Outcomes.of_tally(UNNAMED, zip(_values(source), _values(source.values()), strict=True))
+    if isinstance(source, list | tuple | range) or (isinstance(source, np.ndarray) and source.ndim == 1):
+        return _from_numbers(UNNAMED, source, request)
+    raise InputError(
+        "DATA must be a path, a text such as 44/300, a flat list of counts, a mapping of face to count, "
+        f"or a DataFrame, not this {type(source).__name__}."
+    )
+
+
+def _from_numbers(name: str, numbers: Sequence[object] | np.ndarray, request: Request) -> Outcomes:
+    if request.layout == "rolls":
+        return Column.of_cells(name, numbers).outcomes()
+    return Outcomes.of_counts(name, numbers)
+
+
+def _values(cells: Iterable[object]) -> list[Value]:
+    return [value_of(cell) for cell in cells]
