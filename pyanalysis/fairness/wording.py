@@ -1,0 +1,138 @@
+"""Phrases that dice, rates and plans share."""
+
+import math
+from collections.abc import Iterable, Sequence
+from decimal import ROUND_CEILING, Context
+
+from pyanalysis.core.words import counted, from_log, odds, percent, to_precision
+from pyanalysis.fairness.judged import Judged
+from pyanalysis.fairness.order import Order
+from pyanalysis.fairness.rule import RISK, Rule
+
+HINT = 2  # evidence from which "no sign of bias" would overstate the case
+MOST_NAMED = 5
+SURE = percent(1 - RISK)
+
+
+def at_most(bound: float) -> str:
+    """Two digits, rounded up so that the bound still holds."""
+    return f"{Context(prec=2, rounding=ROUND_CEILING).create_decimal(f'{bound:.12g}'):,f}"
+
+
+def about(rolls: float) -> str:
+    """Two digits of a simulated count."""
+    return f"{int(float(f'{rolls:.2g}')):,}"
+
+
+def share_text(share: float, width: float) -> str:
+    """A percentage, with the decimals that show two digits of an interval's width."""
+    return "–" if math.isnan(share) else to_precision(100 * share, 1000 * min(width, 0.05)) + "%"
+
+
+def span(interval: Iterable[float]) -> str:
+    low, high = interval
+    return f"{share_text(low, high - low)} to {share_text(high, high - low)}"
+
+
+def estimate_cells(share: float, fair: float, interval: Iterable[float]) -> list[str]:
+    """What was seen, what is fair and what the truth could be, to matching decimals."""
+    low, high = interval
+    return [share_text(share, high - low), share_text(fair, high - low), span((low, high))]
+
+
+def between(interval: Iterable[float]) -> str:
+    return "between " + span(interval).replace(" to ", " and ")
+
+
+def more_data(rule: Rule, total: int, noun: str) -> str:
+    if rule.planned:
+        return f"a fresh run of {counted(total, noun)} (a planned one cannot be extended)"
+    return f"{counted(total, noun)} in all"
+
+
+def how_often(chance: float) -> str:
+    return "less than once in a million" if chance < 1e-6 else f"{percent(chance)} of the time"
+
+
+def too_often(share: float, fair: float) -> str:
+    """How far a share is from fair, relative to fair."""
+    if share == 0:
+        return "not once"
+    if share >= 2 * fair:
+        return f"{from_log(math.log(float(f'{share / fair:.2g}')))} times as often as it should"
+    return f"{percent(abs(share / fair - 1))} too {'often' if share > fair else 'seldom'}"
+
+
+def within(rule: Rule) -> str:
+    return f"fair to within {percent(rule.tolerance or 0, 4)}"
+
+
+def evidence_cell(log_evidence: float, p_value: float | None) -> str:
+    """What the verdict rests on, for a table."""
+    if p_value is not None:
+        return "< 1e-11" if p_value < 1e-11 else f"{p_value:.2g}"
+    return from_log(log_evidence)
+
+
+def verdict_cell(judged: Judged) -> str:
+    if judged.verdict == "fair":
+        return within(judged.rule)
+    return "biased, slightly" if judged.verdict == "biased" and judged.within_tolerance else judged.verdict
+
+
+def names(all_names: Sequence[str]) -> str:
+    rest = len(all_names) - MOST_NAMED
+    return ", ".join(all_names[:MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def evidence_title(rule: Rule) -> str:
+    return "p-value" if rule.planned else "Evidence"
+
+
+def sign_of_bias(log_evidence: float, p_value: float | None) -> str:
+    hinted = log_evidence >= math.log(HINT) if p_value is None else p_value <= 2 * RISK
+    return "a hint of bias, short of proof" if hinted else "no sign of bias"
+
+
+def evidence(rule: Rule, log_evidence: float, p_value: float | None, fair_thing: str) -> str:
+    """What the verdict rests on, what it would take, and how often that wrongs `fair_thing`."""
+    suspects = round(rule.bar * RISK)
+    picked = f" for one among {suspects:,}" if suspects > 1 else ""
+    wronged = f"any of {suspects:,} that are fair" if suspects > 1 else fair_thing
+    promise = f"That accuses {wronged} at most {percent(RISK)} of the time"
+    if p_value is not None:
+        return (
+            f"The p-value is {evidence_cell(log_evidence, p_value)}, and it takes {1 / rule.bar:.2g} or less "
+            f"to say biased{picked}. {promise}, provided that the count was fixed beforehand."
+        )
+    return (
+        f"The evidence is {odds(log_evidence)}, and it takes {rule.bar:,.0f} to 1 to say biased{picked}. "
+        f"{promise}, however often you look and whenever you stop."
+    )
+
+
+def order_finding(order: Order, streak_of: str, noun: str) -> str:
+    """For one log. `noun` is roll or trial."""
+    proof = f"by {from_log(order.log_evidence)} to 1" if order.depends_on_last_roll else None
+    chance = order.streak_chance
+    usual = f"; a fair log of this length has one as long {how_often(chance)}" if chance is not None else ""
+    return (
+        f"{_streaks(proof, noun)} There were {counted(order.repeats, 'repeat')} where "
+        f"{order.expected_repeats:,.0f} are expected. "
+        f"The longest streak was {order.longest_streak:,} in a row ({streak_of}){usual}."
+    )
+
+
+def order_findings(streaky: Sequence[str], noun: str) -> str:
+    """For several logs, given the names of those with a finding."""
+    return _streaks(f"for {names(streaky)}" if streaky else None, noun)
+
+
+def _streaks(proof: str | None, noun: str) -> str:
+    lead = f"Streaks, a separate question with its own {percent(RISK)} risk"
+    if proof is None:
+        return f"{lead}: no proof that a {noun} depends on the one before."
+    return (
+        f"{lead}: each {noun} depends on the one before, {proof}. Check that the log was not sorted, and how "
+        f"the {noun}s were made, because the verdict assumes that they are independent."
+    )
