@@ -7,9 +7,11 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyanalysis.reference.numerics import Floats, crossing
+from pyanalysis.reference.numerics import Floats
 
 type Interval = tuple[float, float]
+
+ZOOMS, ZOOM_POINTS = 9, 33  # together they split the tails to 3e-14
 
 
 class Margin(Protocol):
@@ -54,14 +56,17 @@ class Margin(Protocol):
 
     def _equally_dense(self, outside: float, *, peaked: bool) -> Interval:
         """Two points of equal density, one each side of a peak or a trough, with `outside` beyond them."""
-
-        def is_past(share_below: Floats) -> np.ndarray:
-            left = self.logpdf(self.ppf(outside * share_below))
-            right = self.logpdf(self.isf(outside * (1 - share_below)))
-            return left >= right if peaked else left <= right
-
-        share_below = 0.0 if is_past(np.zeros(1)) else crossing(is_past, 0.0, 1.0)
-        return float(self.ppf(outside * share_below)), float(self.isf(outside * (1 - share_below)))
+        low, high = 0.0, outside
+        for _ in range(ZOOMS):
+            below = np.linspace(low, high, ZOOM_POINTS)
+            lefts, rights = self.ppf(below), self.isf(outside - below)
+            left, right = self.logpdf(lefts), self.logpdf(rights)
+            is_past = left >= right if peaked else left <= right
+            first = int(np.argmax(is_past)) if is_past.any() else ZOOM_POINTS - 1
+            if first == 0:
+                break
+            low, high = below[first - 1], below[first]
+        return float(lefts[first]), float(rights[first])
 
 
 class Posterior(Protocol):

@@ -70,7 +70,7 @@ class PoissonForm:
         return self.in_blocks(lambda rates: rates.log_integral() @ self.repeats, sigma, level)
 
     def _joint_mode(self, sigma: Floats) -> tuple[Floats, Floats]:
-        """The level at which the rates' modes add up to the rolls, and its rough sd. It takes no integrals."""
+        """A cheap start: the level at which the rates' modes add up to the rolls, and its rough sd."""
         level = np.zeros_like(sigma)
         for _ in range(MOST_STEPS):
             modes = self.rates(sigma, level).mode

@@ -8,7 +8,7 @@ from pyanalysis.reference.softmax.rate import Rates
 
 
 def theta_moments(form: PoissonForm, grid: LevelGrid, sigma_weights: Floats) -> tuple[Floats, Floats]:
-    """A rate is θ times an independent Gamma(n), so E rate = n E θ and Var rate = n (n + 1) Var θ + n (E θ)²."""
+    """A rate is θ times an independent Gamma(n): its mean is n Eθ, its variance n (n + 1) Var θ + n (Eθ)²."""
     weights = (sigma_weights[:, None] * np.exp(grid.log_masses - grid.log_totals()[:, None])).ravel()
     weights /= weights.sum()
     at_nodes = form.in_blocks(Rates.mean_and_variance, grid.sigma[:, None], grid.levels)

@@ -98,7 +98,7 @@ class SoftmaxPosterior:
         if self._has_rolls:
             return theta_moments(self._form, self._levels, self._grid.weights())
         _, faces, kind_of_face = np.unique(self.shares, return_index=True, return_inverse=True)
-        means, sds = np.array([self._prior_moments_of(face) for face in faces]).T
+        means, sds = np.array([self._prior_moments_of(face) for face in faces.tolist()]).T
         return means[kind_of_face], sds[kind_of_face]
 
     @cached_property

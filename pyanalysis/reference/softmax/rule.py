@@ -8,8 +8,8 @@ from pyanalysis.reference.numerics import Floats
 
 DEPTH = 36.0  # an integrand ends where its log has fallen this far below its peak
 WALL_WIDTH = 4.0
-FEWEST_NODES = 26
-NODES_PER_FOLD = 17
+FEWEST_NODES = 24
+NODES_PER_FOLD = 13
 
 
 def node_count(low: Floats, high: Floats) -> int:

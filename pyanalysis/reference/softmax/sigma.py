@@ -13,6 +13,7 @@ DEPTH = 46.0  # the grid ends where the density is below 1e-20 of its peak
 SEARCH_NODES = 17
 FEWEST_NODES = 65
 MOST_NODES = 2049
+WIDEST_STEP = 0.18  # the spline between the nodes needs them closer than the integral does
 MOST_SEARCHES = 30
 AGREEMENT = 1e-6  # with every other node left out; the error itself is nearer its square
 NEARLY_ZERO = 1e-8  # stands in for u = 0, where the rates have no spread to integrate over
@@ -42,7 +43,8 @@ class SigmaGrid:
 
     def is_fine(self) -> bool:
         coarser = SigmaGrid(self.unit, self.u[::2], self.log_density[::2])
-        return self.u.size >= FEWEST_NODES and abs(coarser.log_total() - self.log_total()) < AGREEMENT
+        is_dense = self.u.size >= FEWEST_NODES and self.u[1] - self.u[0] <= WIDEST_STEP
+        return is_dense and abs(coarser.log_total() - self.log_total()) < AGREEMENT
 
     def _log_masses(self) -> Floats:
         widths = np.full_like(self.u, (self.u[-1] - self.u[0]) / (self.u.size - 1))
@@ -80,7 +82,7 @@ def _search(log_density: Callable[[Floats], Floats], high: float) -> tuple[Float
     for _ in range(MOST_SEARCHES):
         u = np.linspace(low, high, SEARCH_NODES)
         values = log_density(u)
-        inside = np.flatnonzero(values > values.max() - DEPTH)
+        inside = np.flatnonzero(values > values.max() - DEPTH).tolist()
         if inside[-1] == SEARCH_NODES - 1:
             high += 0.5
             continue
