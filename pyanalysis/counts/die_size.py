@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping
 
 from pyanalysis.core.errors import InputError
-from pyanalysis.counts.values import quoted
 
 STANDARD_SIDES = (2, 3, 4, 6, 8, 10, 12, 20, 100)
 FATE = range(-1, 2)
@@ -28,7 +27,8 @@ STANDARD_DICE = [faces for sides in STANDARD_SIDES for faces in numberings(sides
 def given_die(seen: Seen, sides: int) -> tuple[int, ...]:
     """The faces of a die whose size is known."""
     faces = min(numberings(sides), key=lambda faces: outside(seen, faces))
-    if len(seen) == sides and not nearly_fits(seen, faces):
+    is_unbroken = max(seen) - min(seen) + 1 == sides
+    if len(seen) == sides and (is_unbroken or not nearly_fits(seen, faces)):
         return tuple(sorted(seen))  # such as the totals 2 to 12, for eleven ratios
     return tuple(faces)
 
@@ -45,7 +45,7 @@ def named_die(seen: Seen, name: str) -> tuple[int, ...] | None:
     return tuple(best) if best and nearly_fits(seen, best) else None
 
 
-def assumed_die(seen: Seen, name: str) -> tuple[int, ...]:
+def assumed_die(seen: Seen, subject: str) -> tuple[int, ...]:
     """The smallest standard die that holds every number, or all but a few strays."""
     holder = smallest_holder(seen)
     for faces in STANDARD_DICE:
@@ -55,7 +55,7 @@ def assumed_die(seen: Seen, name: str) -> tuple[int, ...]:
                 break
             return tuple(faces)
     raise InputError(
-        f"The values of {quoted([name])} run from {min(seen):,} to {max(seen):,}, which fits no standard die. "
+        f"{subject} holds {min(seen):,} to {max(seen):,}, which fits no standard die. "
         f"Pass --fair {likely_sum(seen) or '2d6'} or the like for sums of dice, --sides for another die, "
         "or --layout tally for counts."
     )
@@ -84,9 +84,11 @@ def _rest_are_strays(seen: Seen, faces: range, bigger: float) -> bool:
     sides, rolls, strays = len(faces), sum(seen.values()), outside(seen, faces)
     if not rolls or sides >= bigger or sum(face in seen for face in faces) < 0.75 * sides:
         return False
-    if any(len(die) > sides and all(face in seen for face in die) for die in STANDARD_DICE):
+    larger_dice = [die for die in STANDARD_DICE if len(die) > sides and die.start >= faces.start]
+    if any(all(face in seen for face in die) for die in larger_dice):
         return False  # every face of a bigger die came up: it is that die, however loaded
-    if strays > max(1, STRAY_SHARE * rolls * (1 - sides / bigger)) or strays > rolls / 4:
+    expected = rolls * (1 - sides / bigger)
+    if not nearly_fits(seen, faces) or strays > max(1, expected / 10):
         return False
     # A bound on the chance that the bigger die would keep this much to the smaller one's faces.
     log_chance = strays * math.log(rolls) + (rolls - strays) * math.log(sides / min(bigger, 1000))

@@ -23,6 +23,7 @@ def to_tally(
         return Tally(outcomes.name, faces or tuple(range(1, len(counts) + 1)), counts), notes
     if outcomes.is_numeric:
         faces = _numbered_faces(outcomes, sides, faces, trust_name, notes)
+        _check_labels(outcomes, faces)
     else:
         faces = _word_faces(outcomes, sides)
         if sides:
@@ -46,6 +47,17 @@ def check_sides(found: int, sides: int | None) -> None:
         )
 
 
+def _check_labels(outcomes: Outcomes, faces: tuple[Face, ...]) -> None:
+    """In a tally, a misspelled face would make its whole count a zero."""
+    unlisted = [face for face in faces if face not in outcomes.counts]
+    unread = [value for value, count in outcomes.counts.items() if count and not isinstance(value, int)]
+    if outcomes.codes is None and unlisted and unread:
+        raise InputError(
+            f"The tally lists {quoted(unread)} but not face {quoted(unlisted)}. "
+            "Correct the label, or list the face with a count of 0."
+        )
+
+
 def _numbered_faces(
     outcomes: Outcomes, sides: int | None, faces: tuple[Face, ...] | None, trust_name: bool, notes: list[str]
 ) -> tuple[Face, ...]:
@@ -54,22 +66,22 @@ def _numbered_faces(
     seen = {value: n for value, n in outcomes.counts.items() if isinstance(value, int) and (n or is_tally)}
     fractions = {value: n for value, n in outcomes.counts.items() if isinstance(value, float) and n}
     if sum(fractions.values()) > max(1, die_size.STRAY_SHARE * sum(seen.values())) or not seen:
-        found = f"holds {quoted(fractions)}" if fractions else "has none"
+        found = quoted(fractions) or "no rolls"
         raise InputError(
-            f"Rolls are whole numbers, but {quoted([outcomes.name])} {found}. Choose the rolls with --column."
+            f"{outcomes.subject} holds {found}, but rolls are whole numbers. Choose the rolls with --column."
         )
     if sides:
         faces = faces or die_size.given_die(seen, sides)
         if not die_size.nearly_fits(seen, faces):
             raise InputError(
-                f"{quoted([outcomes.name])} holds {quoted(sorted(set(seen) - set(faces)))}, in "
+                f"{outcomes.subject} holds {quoted(sorted(set(seen) - set(faces)))}, in "
                 f"{die_size.outside(seen, faces):,} of {sum(seen.values()):,} rolls, but the die's faces are "
                 f"{faces[0]} to {faces[-1]}. Correct --sides or --fair, or choose other rolls with --column."
             )
         return faces
     if trust_name and (named := die_size.named_die(seen, outcomes.name)):
         return named
-    assumed = die_size.assumed_die(seen, outcomes.name)
+    assumed = die_size.assumed_die(seen, outcomes.subject)
     notes.append(ASSUMED)
     if (dice := die_size.likely_sum(seen)) and sum(seen.values()) >= 3 * len(assumed):
         notes.append(f"if these are sums, pass --fair {dice}")
@@ -80,10 +92,10 @@ def _word_faces(outcomes: Outcomes, sides: int | None) -> tuple[Face, ...]:
     """A tally's words keep their order. Words that were rolled are put in alphabetical order."""
     words: list[Value] = [value for value in outcomes.counts if is_word(value) or isinstance(value, int)]
     if sides in (None, 2) and (pair := outcomes.pair()):
-        words = [word for word in words if word in pair] + [word for word in pair if word not in words]
+        words = [word for word in dict.fromkeys([*words, *pair]) if word in pair]
     if outcomes.codes is not None:
         words.sort(key=key)
-    found = f"{quoted([outcomes.name])} holds {quoted(words) or 'no rolls'}"
+    found = f"{outcomes.subject} holds {quoted(words) or 'no rolls'}"
     if sides not in (None, len(words)):
         raise InputError(
             f"{found}, but --sides or --fair gives {sides:,} faces. Correct that or the spelling, "

@@ -4,6 +4,7 @@ MOST_BYTES = 200_000_000
 MOST_WORKBOOK_BYTES = 50_000_000  # unpacked: a workbook reads about fifty times slower than text
 MOST_COLUMNS = 1_000
 MOST_CELLS = 100_000_000
+MOST_DISTINCT = 1_000_000
 MOST_GROUPS = 10_000
 MOST_FACES = 1_000
 MOST_COUNT = 10**15  # doubles still hold every whole number up to here

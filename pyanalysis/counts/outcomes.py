@@ -44,7 +44,13 @@ class Outcomes:
     @classmethod
     def of_runs(cls, runs: Runs) -> "Outcomes":
         successes = sum(runs.successes)
-        return cls(runs.name, {"success": successes, "failure": sum(runs.trials) - successes})
+        counts: dict[Value, int] = {"success": successes, "failure": sum(runs.trials) - successes}
+        return cls(runs.name, counts, runs.sequence, ("failure", "success"))
+
+    @property
+    def subject(self) -> str:
+        """What to call it at the start of a message."""
+        return "The input" if self.name == UNNAMED else repr(self.name)
 
     @property
     def is_numeric(self) -> bool:

@@ -11,7 +11,7 @@ from pyanalysis.counts.limits import MOST_FACES
 from pyanalysis.counts.outcomes import Outcomes
 from pyanalysis.counts.request import Names, Request, names
 from pyanalysis.counts.sources import Source, load
-from pyanalysis.counts.successes import to_runs
+from pyanalysis.counts.successes import is_ticks_and_blanks, to_runs
 from pyanalysis.counts.summary import dice_summary, runs_summary
 from pyanalysis.counts.tallies import Face, Reading, Runs, Tally
 from pyanalysis.counts.values import quoted, value_of
@@ -47,6 +47,9 @@ def read_dice(
     numbered = any((size := SIZE_IN_NAME.search(item.name)) and size[1] == "1" for item in found)
     dice, blanks = [], 0
     for item in found:
+        if isinstance(item, Outcomes) and sides in (None, 2) and is_ticks_and_blanks(item):
+            item, remarks = to_runs(item, None)
+            notes += remarks
         outcomes = Outcomes.of_runs(item) if isinstance(item, Runs) else item
         die, remarks = to_tally(outcomes, sides, faces, trust_name=not numbered)
         dice.append(replace(die, left_out=item.left_out) if isinstance(item, Runs) else die)

@@ -14,13 +14,13 @@ import numpy as np
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
 from pyanalysis.counts.catalogue import published
-from pyanalysis.counts.columns import Column
-from pyanalysis.counts.files import read_file
-from pyanalysis.counts.frames import frame_table
 from pyanalysis.counts.layouts import read_table
 from pyanalysis.counts.outcomes import UNNAMED, Outcomes
 from pyanalysis.counts.request import Request
 from pyanalysis.counts.successes import checked_runs
+from pyanalysis.counts.tables.columns import Column
+from pyanalysis.counts.tables.files import file_table
+from pyanalysis.counts.tables.frames import frame_table
 from pyanalysis.counts.tallies import Runs, Tally
 from pyanalysis.counts.typed import typed_counts, typed_runs
 from pyanalysis.counts.values import Value, shortened, value_of
@@ -39,7 +39,7 @@ def load(source: Source, request: Request) -> tuple[Sequence[Outcomes | Runs], l
     if pandas and isinstance(source, pandas.DataFrame | pandas.Series):
         return read_table(frame_table(source), request)
     if isinstance(source, os.PathLike) or (isinstance(source, str) and _is_file(source)):
-        return read_table(read_file(source, request.layout), request)
+        return read_table(file_table(source, request), request)
     item = _from_text(source, request) if isinstance(source, str) else _from_object(source, request)
     if request.column or request.by:
         raise InputError(

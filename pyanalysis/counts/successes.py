@@ -31,7 +31,7 @@ def usual_success(outcomes: Outcomes) -> Value:
     """The success of 0/1, H/T, yes/no or ticks and blanks. None if the outcomes are of no such kind."""
     if not outcomes.labelled:
         return None
-    if outcomes.is_numeric:
+    if outcomes.is_numeric or list(outcomes.counts) == [None]:
         others = sum(n for value, n in outcomes.counts.items() if is_number(value) and value not in (0, 1))
         numbers = sum(n for value, n in outcomes.counts.items() if is_number(value))
         return 1 if others <= numbers // 50 else None
@@ -39,6 +39,12 @@ def usual_success(outcomes: Outcomes) -> Value:
         return pair[0]
     words = [value for value in outcomes.counts if is_word(value)]
     return words[0] if len(words) == 1 and key(words[0]) in MARKS else None
+
+
+def is_ticks_and_blanks(outcomes: Outcomes) -> bool:
+    """Whether only the successes were written down."""
+    written = [value for value in outcomes.counts if is_number(value) or is_word(value)]
+    return None in outcomes.counts and written == [usual_success(outcomes)]
 
 
 def to_runs(outcomes: Outcomes, success: Value) -> tuple[Runs, list[str]]:
@@ -93,6 +99,6 @@ def _no_success(outcomes: Outcomes) -> str:
         )
     values = quoted(value for value in outcomes.counts if value is not None) or "nothing"
     return (
-        f"{quoted([outcomes.name])} holds {values}. Name the value that is a success with --success, "
+        f"{outcomes.subject} holds {values}. Name the value that is a success with --success, "
         "or choose other data with --column."
     )

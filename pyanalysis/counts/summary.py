@@ -35,7 +35,8 @@ def _kind(faces: tuple[Face, ...]) -> str:
     if faces == tuple(FATE):
         return "dF"
     if isinstance(first, int) and faces == tuple(range(first, first + sides)):
-        return f"d{sides}" if first == 1 else f"d{sides} numbered {first} to {faces[-1]}"
+        kinds = {1: f"d{sides}", 0: f"d{sides} numbered 0 to {faces[-1]}"}
+        return kinds.get(first, f"die with totals {first} to {faces[-1]}")
     return f"die with faces {listed(shortened(str(face)) for face in faces)}"
 
 

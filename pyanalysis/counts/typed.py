@@ -10,19 +10,21 @@ from pyanalysis.counts.values import Value, value_of
 
 # Wider than what is legal, so that -3 or NaN is refused as a count and not as a missing file.
 NUMBER = r"[+-]?(?:\d+(?:\.\d*)?(?:e[+-]?\d+)?|\.\d+|nan|inf)"
-RUN = re.compile(rf"({NUMBER})\s*/\s*({NUMBER})", re.IGNORECASE)
-RUN_WITH_THOUSANDS = re.compile(r"(\d{1,3}(?:,\d{3})*)/(\d{1,3}(?:,\d{3})+)")
+RUN = re.compile(rf"{NUMBER}/{NUMBER}", re.IGNORECASE)
+RUN_WITH_THOUSANDS = re.compile(r"\d{1,3}(,\d{3})*/\d{1,3}(,\d{3})+")
 COUNT = re.compile(rf"(?:{NUMBER})?", re.IGNORECASE)
 
 
 def typed_runs(text: str, name: str = UNNAMED) -> Runs | None:
     """From `44/300` or `6/12,7/11`. None for any other text."""
-    parts = _split(re.sub(r" ?/ ?", "/", text))
-    whole = RUN_WITH_THOUSANDS.fullmatch(text.strip())
-    runs = [whole] if whole else [RUN.fullmatch(part) for part in parts]
-    if not all(runs):
-        return None
-    return checked_runs(name, [(value_of(run[1]), value_of(run[2])) for run in runs if run])
+    text = re.sub(r" ?/ ?", "/", text.strip())
+    parts = [text.replace(",", "")] if RUN_WITH_THOUSANDS.fullmatch(text) else _split(text)
+    return checked_runs(name, map(successes_and_trials, parts)) if all(map(RUN.fullmatch, parts)) else None
+
+
+def successes_and_trials(run: Value) -> tuple[Value, Value]:
+    successes, _, trials = str(run).partition("/")
+    return value_of(successes), value_of(trials)
 
 
 def typed_counts(text: str) -> list[Value] | None:

@@ -1,10 +1,8 @@
 """What one cell means: a number, a word or a blank."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Iterable
-from numbers import Real
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.counts.limits import MOST_COUNT
@@ -15,6 +13,9 @@ type Value = int | float | str | None
 NUMBER = re.compile(r"[+-]?(\d{1,30}(\.\d*)?|\.\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
 THOUSANDS = re.compile(r"[1-9]\d{0,2}([, '’_]\d{3})+(\.0+)?")
 DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d{1,2}")
+ACCOUNTANTS_MINUS = re.compile(r"\((\d+)\)|(\d+)-")
+THOUSAND_OR_ONE = re.compile(r"\s*[1-9]\d{0,2}(\.\d{3})+\s*")
+NATURAL = re.compile(r"^nat(ural)? ?", re.IGNORECASE)  # as in Nat20
 INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00\u200b\u200e\u200f\u2060\ufeff]")
 UNKNOWN = re.compile(r"unknown|missing|cocked|n/?a|<na>|nan|null|-?inf(inity)?|\?+|#n/a|#[a-z/0]+[!?]")
 DATE_OR_TIME = re.compile(
@@ -48,11 +49,16 @@ def value_of(cell: object) -> Value:
     """`3`, `" 3.0"` and `"３"` are all 3."""
     if cell is None:
         return None
-    if isinstance(cell, Real) and not isinstance(cell, bool) and abs(cell) < math.inf:
+    if isinstance(cell, str) and cell.isdecimal() and len(cell) < 20:
+        return int(cell)
+    if isinstance(cell, int | float) and not isinstance(cell, bool) and -1e300 < cell < 1e300:
         return int(float(cell)) if float(cell).is_integer() else float(cell)
     text = " ".join(unicodedata.normalize("NFKC", INVISIBLE.sub("", str(cell))).split())
     digits = text.replace("−", "-").replace("–", "-").lstrip("'=").strip('"')
-    if THOUSANDS.fullmatch(digits):
+    digits = NATURAL.sub("", digits)
+    if negative := ACCOUNTANTS_MINUS.fullmatch(digits):
+        digits = f"-{negative[1] or negative[2]}"
+    elif THOUSANDS.fullmatch(digits):
         digits = re.sub(r"[^\d.]", "", digits)
     elif DECIMAL_COMMA.fullmatch(digits):
         digits = digits.replace(",", ".")
@@ -85,7 +91,8 @@ def is_date(value: Value) -> bool:
 def count_of(value: Value, what: str) -> int:
     if not isinstance(value, int) or value < 0:
         shown = "blank" if value is None else quoted([value])
-        raise InputError(f"{what} must be a whole number of 0 or more, not {shown}.")
+        hint = " If the point marks thousands, remove it." if THOUSAND_OR_ONE.fullmatch(str(value)) else ""
+        raise InputError(f"{what} must be a whole number of 0 or more, not {shown}.{hint}")
     if value > MOST_COUNT:
         raise InputError(f"{what} is {value:,}, past the limit of {MOST_COUNT:,}.")
     return value

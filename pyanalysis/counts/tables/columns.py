@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,11 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyanalysis.counts.outcomes import Outcomes
-from pyanalysis.counts.values import Value, is_number, is_word, key, value_of
+from pyanalysis.counts.values import THOUSAND_OR_ONE, Value, is_number, is_word, key, value_of
 
 type Rows = slice | NDArray[np.integer] | NDArray[np.bool_]
 
-THOUSAND_OR_ONE = re.compile(r"\s*[1-9]\d{0,2}\.\d{3}\s*")
+
+ALL_ROWS = slice(None)
+FATE_SIGNS: dict[Value, Value] = {"+": 1, "-": -1}
 BLOCK = 1 << 16
 
 
@@ -41,6 +42,8 @@ class Column:
             values = [
                 str(c) if THOUSAND_OR_ONE.fullmatch(str(c)) else v for c, v in zip(cells, values, strict=True)
             ]
+        if {"+", "-"} <= set(values) and all(value == 0 for value in values if is_number(value)):
+            values = [FATE_SIGNS.get(value, value) for value in values]
         keys = [key(value) for value in values]
         if len(set(keys)) == len(keys):
             return cls(name, tuple(values), codes)
@@ -76,10 +79,14 @@ class Column:
     def is_numeric(self) -> bool:
         return bool(self.numbers) and sum(self.numbers.values()) >= sum(self.words.values())
 
-    def cells(self, rows: Rows = slice(None)) -> list[Value]:
+    @property
+    def has_no_repeats(self) -> bool:
+        return len(self.counts) - (None in self.counts) == self.filled
+
+    def cells(self, rows: Rows = ALL_ROWS) -> list[Value]:
         return [self.values[code] for code in self.codes[rows].tolist()]
 
-    def floats(self, rows: Rows = slice(None)) -> NDArray[np.float64]:
+    def floats(self, rows: Rows = ALL_ROWS) -> NDArray[np.float64]:
         """NaN where a cell is no number."""
         lookup = np.array([value if is_number(value) else np.nan for value in self.values], dtype=float)
         return lookup[self.codes[rows]]
@@ -88,12 +95,15 @@ class Column:
         """For each cell, whether it is one of these."""
         return np.array([value in values for value in self.values], dtype=bool)[self.codes]
 
-    def take(self, rows: Rows, name: str | None = None) -> Column:
-        return Column(self.name if name is None else name, self.values, self.codes[rows])
+    def take(self, rows: Rows) -> Column:
+        return Column(self.name, self.values, self.codes[rows])
 
-    def outcomes(self, name: str | None = None, rows: Rows | None = None) -> Outcomes:
+    def renamed(self, name: str) -> Column:
+        return Column(name, self.values, self.codes)
+
+    def outcomes(self, name: str | None = None, rows: Rows = ALL_ROWS) -> Outcomes:
         """Some rows, or all. Every value of the whole column is listed, so that groups agree on them."""
-        part = self if rows is None else self.take(rows)
+        part = self if rows is ALL_ROWS else self.take(rows)
         counts = {value: part.counts.get(value, 0) for value in self.counts}
         return Outcomes(name or self.name, counts, part.codes, self.values)
 

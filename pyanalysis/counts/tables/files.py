@@ -1,0 +1,91 @@
+"""From a path, or standard input, to a table."""
+
+import io
+import re
+import sys
+import warnings
+import zipfile
+from itertools import zip_longest
+from pathlib import Path
+
+from pyanalysis.core.errors import InputError
+from pyanalysis.core.files import PathLike
+from pyanalysis.counts.limits import MOST_BYTES, MOST_COLUMNS, MOST_WORKBOOK_BYTES
+from pyanalysis.counts.request import Request
+from pyanalysis.counts.tables.columns import Column
+from pyanalysis.counts.tables.table import Table
+from pyanalysis.counts.tables.text import text_table
+from pyanalysis.counts.tables.tidy import tidy
+from pyanalysis.counts.values import quoted
+
+FORMATS = "Save it as text, CSV, TSV or xlsx."
+# What editors and spreadsheets write. Offered every encoding, the library misjudges short files.
+ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
+CONTROL_CHARACTER = re.compile("[\x01-\x08\x0e-\x19]")
+
+
+def file_table(path: PathLike, request: Request) -> Table:
+    name = "Standard input" if path == "-" else str(path)
+    data = _contents(path, name)
+    if data.startswith(b"PK\x03\x04"):
+        return _workbook_table(data, name)
+
+    from charset_normalizer import from_bytes
+
+    decoded = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
+    if decoded is None or CONTROL_CHARACTER.search(text := str(decoded), 0, 10_000):
+        raise InputError(f"{name} is not text. {FORMATS}")
+    if not text or text.isspace():
+        raise InputError(f"{name} is empty.")
+    return text_table(text, request)
+
+
+def _contents(path: PathLike, name: str) -> bytes:
+    too_big = InputError(f"{name} is past the limit of {MOST_BYTES // 10**6} MB. Give a tally of it instead.")
+    try:
+        if path == "-":
+            data = sys.stdin.buffer.read(MOST_BYTES + 1)
+        else:
+            path = Path(path).expanduser()
+            if path.is_dir():
+                raise InputError(f"{name} is a folder: name a file in it.")
+            if path.stat().st_size > MOST_BYTES:
+                raise too_big
+            with path.open("rb") as file:
+                data = file.read(MOST_BYTES + 1)  # a pipe has no size to check beforehand
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror or error}.") from error
+    if len(data) > MOST_BYTES:
+        raise too_big
+    return data
+
+
+def _workbook_table(data: bytes, name: str) -> Table:
+    """The sheet with the most data: any others are usually notes."""
+    sheets = {
+        title: columns for title, columns in _sheets(data, name).items() if any(c.filled for c in columns)
+    }
+    if not sheets:
+        raise InputError(f"{name} is empty.")
+    chosen = max(sheets, key=lambda title: sum(c.filled + sum(c.numbers.values()) for c in sheets[title]))
+    table = tidy(sheets.pop(chosen))
+    if sheets:
+        table.notes.append(f"read sheet {chosen!r}, not {quoted(sheets)} (save one as CSV to read it)")
+    return table
+
+
+def _sheets(data: bytes, name: str) -> dict[str, list[Column]]:
+    import openpyxl
+
+    rows = {}
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings():
+            if sum(part.file_size for part in archive.infolist()) > MOST_WORKBOOK_BYTES:
+                raise ValueError(f"it unpacks past the limit of {MOST_WORKBOOK_BYTES // 10**6} MB")
+            warnings.simplefilter("ignore")  # about charts and styles, which do not matter here
+            for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()  # some programs record them wrongly
+                rows[sheet.title] = [row[: MOST_COLUMNS + 1] for row in sheet.values]
+    except Exception as error:  # openpyxl has no error type of its own for a damaged file
+        raise InputError(f"Cannot read {name} as a workbook: {error}. {FORMATS}") from error
+    return {title: [Column.of_cells("", cells) for cells in zip_longest(*rows[title])] for title in rows}
