@@ -7,12 +7,32 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pyanalysis.checks.bridge_sampling import bridge_sampling as bridge_sampling
+    from pyanalysis.checks.check import assert_posterior as assert_posterior
+    from pyanalysis.checks.check import check as check
+    from pyanalysis.checks.compare import compare as compare
+    from pyanalysis.checks.exact import exact as exact
+    from pyanalysis.checks.fit import fit as fit
     from pyanalysis.core.errors import InputError as InputError
     from pyanalysis.core.errors import RunError as RunError
+    from pyanalysis.engine.doctor import doctor as doctor
+    from pyanalysis.fairness.dice import dice as dice
+    from pyanalysis.fairness.plan import plan as plan
+    from pyanalysis.fairness.rate import rate as rate
 
 _HOMES = {
     "InputError": "core.errors",
     "RunError": "core.errors",
+    "assert_posterior": "checks.check",
+    "bridge_sampling": "checks.bridge_sampling",
+    "check": "checks.check",
+    "compare": "checks.compare",
+    "exact": "checks.exact",
+    "fit": "checks.fit",
+    "doctor": "engine.doctor",
+    "dice": "fairness.dice",
+    "plan": "fairness.plan",
+    "rate": "fairness.rate",
 }
 __all__ = sorted(_HOMES)
 

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from pyanalysis.cli import checks, fairness
 from pyanalysis.core.errors import InputError, RunError
 
 BAD_INPUT, COULD_NOT_RUN = 2, 4
@@ -18,6 +19,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+for command in (
+    checks.compare,
+    checks.exact,
+    checks.fit,
+    fairness.dice,
+    fairness.rate,
+    fairness.plan,
+    checks.doctor,
+):
+    app.command()(command)
 
 
 def _print_version(asked: bool) -> None:

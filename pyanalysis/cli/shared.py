@@ -2,15 +2,27 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+import pyanalysis
 
 if TYPE_CHECKING:
     from pyanalysis.core.results import Result
 
-EXIT_STATUS = {"fail": 1, "inconclusive": 3}
+EXIT_STATUS = {"fail": 1, "inconclusive": 3, "broken": 4}
 
+
+def option(metavar: str, explanation: str) -> typer.models.OptionInfo:
+    return typer.Option(metavar=metavar, help=explanation)
+
+
+Sides = Annotated[int | None, option("K", "How many faces the die has.")]
+Column = Annotated[list[str] | None, option("NAME", "The column to read. May be repeated.")]
+By = Annotated[list[str] | None, option("NAME", "A column whose values split the rows. May be repeated.")]
+Layout = Annotated[str | None, option("rolls|tally|columns", "For data that can be read in two ways.")]
+Success = Annotated[str | None, option("VALUE", "The value that counts as a success.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a self-contained page.")]
 Seed = Annotated[int | None, typer.Option(help="Repeat a run exactly. By default, a fresh seed.")]
@@ -24,3 +36,9 @@ def answer(compute: Callable[[], "Result"], json: bool, page: Path | None) -> No
     result = compute()
     print(report.as_json(result) if json else report.as_text(result))
     raise typer.Exit(EXIT_STATUS.get(getattr(result, "verdict", ""), 0))
+
+
+def call(function: str, *, json: bool, report: Path | None = None, **options: Any) -> None:
+    """Answer with the public function of this name. An option that was not given keeps its default there."""
+    given = {name: value for name, value in options.items() if value is not None}
+    answer(lambda: getattr(pyanalysis, function)(**given), json, report)

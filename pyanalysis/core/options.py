@@ -12,6 +12,8 @@ from pyanalysis.core.errors import InputError
 type Number = float | str
 type Numbers = Number | Iterable[float]
 
+NAMED_PRIORS = {"laplace": (1.0, 1.0), "jeffreys": (0.5, 0.5)}
+
 
 def number(value: Number, what: str) -> float:
     """A finite number from `0.2`, `20%` or `1/3`."""
@@ -67,3 +69,14 @@ def chosen_jobs(jobs: int | None) -> int:
     if jobs is not None:
         return whole(jobs, "--jobs")
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def beta_prior(value: Numbers) -> tuple[float, float]:
+    """The two shapes of a Beta prior, from `laplace`, `jeffreys` or `A,B`."""
+    if isinstance(value, str) and value.strip().isalpha():
+        shapes: tuple[float, ...] = NAMED_PRIORS.get(value.strip().lower(), ())
+    else:
+        shapes = positives(value, "Each shape of --prior")
+    if len(shapes) != 2:
+        raise InputError(f"--prior must be laplace, jeffreys or two shapes A,B, not {value!r}.")
+    return shapes[0], shapes[1]

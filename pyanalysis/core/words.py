@@ -39,3 +39,11 @@ def to_precision(value: float, scale: float) -> str:
     if not (math.isfinite(value) and math.isfinite(scale) and scale > 0):
         return f"{value:.4g}"
     return f"{value:.{min(15, max(0, 2 - math.floor(math.log10(scale))))}f}"
+
+
+def rounded_up(bound: float) -> float:
+    """To two significant digits, so that a stated bound is never tighter than the true one."""
+    if not 0 < bound < math.inf:
+        return bound
+    decimals = 1 - math.floor(math.log10(bound))
+    return round(math.ceil(bound * 10**decimals - 1e-9) / 10**decimals, decimals)

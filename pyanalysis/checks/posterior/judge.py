@@ -1,0 +1,82 @@
+"""From the ledger to a verdict."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from pyanalysis.checks.posterior.ledger import Ledger
+from pyanalysis.checks.posterior.quantity import QuantityCheck
+from pyanalysis.checks.posterior.scores import LOCATION
+from pyanalysis.checks.verdicts import Verdict
+from pyanalysis.core.words import percent
+from pyanalysis.draws import Draws
+
+LEAST_ESS = 400
+MOST_DIVERGENT = 0.001
+COARSEST_RESOLUTION = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class PosteriorCheck:
+    findings: tuple[str, ...]
+    """What is provably wrong."""
+    doubts: tuple[str, ...]
+    """What stands in the way of a pass."""
+    draws: int
+    divergences: int
+    quantities: tuple[QuantityCheck, ...] = ()
+    resolution: float = np.inf
+    alpha: float = np.nan
+    """The error rate of each single test."""
+    preview: Draws | None = field(default=None, repr=False)
+    """Some of the draws of each quantity, with their divergences, for pictures."""
+
+    @property
+    def verdict(self) -> Verdict:
+        return "fail" if self.findings else "inconclusive" if self.doubts else "pass"
+
+    @property
+    def ess(self) -> float:
+        return min((float(quantity.ess[LOCATION]) for quantity in self.quantities), default=np.nan)
+
+    @property
+    def rhat(self) -> float:
+        return float(np.max([quantity.rhat for quantity in self.quantities] or np.nan))
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = ("verdict", "findings", "doubts", "resolution", "draws", "ess", "rhat", "divergences")
+        quantities = {quantity.name: quantity.to_dict() for quantity in self.quantities}
+        return {key: getattr(self, key) for key in fields} | {"quantities": quantities}
+
+
+def findings(quantities: Sequence[QuantityCheck], alpha: float, parameters: Sequence[str]) -> list[str]:
+    """Parameters before derived quantities, and the plainest errors first."""
+    ranked = sorted(quantities, key=lambda q: (q.name not in parameters, -np.abs(q.t).max()))
+    return [finding for quantity in ranked if (finding := quantity.finding(alpha))]
+
+
+def doubts(ledger: Ledger, check: PosteriorCheck, wanted: float | None) -> Iterator[str]:
+    if not check.ess >= LEAST_ESS:
+        yield f"the ESS is {check.ess:,.0f}, and a pass needs {LEAST_ESS}"
+    elif not check.resolution <= (wanted or COARSEST_RESOLUTION):
+        reached = percent(check.resolution) if check.resolution < 1 else "worse than 100%"
+        limit = percent(wanted or COARSEST_RESOLUTION)
+        yield f"{check.draws:,} draws and the reference allow a resolution of {reached}, not {limit}"
+    if high := [q for q in check.quantities if not q.rhat <= _highest_rhat(ledger, q)]:
+        worst = max(high, key=lambda quantity: quantity.rhat)
+        yield f"R-hat is {worst.rhat:.3f} for {worst.name}: the chains disagree"
+    if check.divergences > MOST_DIVERGENT * check.draws:
+        yield f"{check.divergences:,} of {check.draws:,} draws diverged, which is more than 1 in 1,000"
+    for name, value in sorted(ledger.strays.items()):
+        yield f"{name} has a draw of {value:.6g}, far outside all the reference's draws"
+    if ledger.too_coarse:
+        yield f"the draws have too few digits to show the spread of {ledger.too_coarse[0]}: save more"
+
+
+def _highest_rhat(ledger: Ledger, quantity: QuantityCheck) -> float:
+    """1.01, or more where the ESS is so small that correct chains often pass 1.01 by chance."""
+    halves = 2 * ledger.chains
+    batch_ess = quantity.ess.min() / ledger.totals[quantity.name].batches
+    return max(1.01, 1 + (halves + 8 * np.sqrt(halves)) / (2 * batch_ess))

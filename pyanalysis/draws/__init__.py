@@ -1,0 +1,5 @@
+"""MCMC draws, and their readers."""
+
+from pyanalysis.draws.chains import Draws
+
+__all__ = ["Draws"]

@@ -1,0 +1,156 @@
+"""Draws from wherever users keep them."""
+
+import json
+import os
+import zipfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pyanalysis.core.errors import InputError
+from pyanalysis.draws.chains import Draws, flat_names, variable_of
+from pyanalysis.draws.stan_csv import read_stan_csv, settings_of
+from pyanalysis.draws.tables import from_frame, read_table
+
+LARGEST_FILE = 2 * 2**30
+_HDF5 = b"\x89HDF"
+
+
+def read_draws(source: Any, wanted: Sequence[str] = ()) -> Draws:
+    """From files, a CmdStanPy fit, a DataTree, a DataFrame, or arrays by name.
+
+    Arrays are (draw, ...) or (chain, draw, ...). The `wanted` names tell which, and name a bare array.
+    """
+    if isinstance(source, Draws):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return _read_file(Path(source).expanduser())
+    if isinstance(source, list | tuple) and source and isinstance(source[0], str | os.PathLike):
+        if len({Path(file).resolve() for file in source}) < len(source):
+            raise InputError("The same file of draws is named twice.")
+        return Draws.join([read_draws(file) for file in source])
+    if isinstance(source, pd.DataFrame):
+        return from_frame(source)
+    if hasattr(source, "column_names") and hasattr(source, "draws"):  # a CmdStanPy fit
+        values = np.asarray(source.draws())
+        return Draws(tuple(source.column_names), values.swapaxes(0, 1) if values.ndim == 3 else values[None])
+    if hasattr(source, "posterior") or hasattr(source, "data_vars"):
+        return _from_arviz(source)
+    try:
+        return _from_arrays(source, wanted)
+    except InputError:
+        raise
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Cannot read draws from a {type(source).__name__}: {error}") from None
+
+
+def renamed(draws: Draws, rename: Mapping[str, str]) -> Draws:
+    """Map the user's names to ours: whole variables (`p=theta`) or single columns (`p1=theta[1]`)."""
+    known = {*draws.names, *map(variable_of, draws.names)}
+    if unknown := [name for name in rename if name not in known]:
+        raise InputError(f"Cannot rename {unknown[0]}: the draws hold {_listed(draws.parameter_names)}.")
+
+    def new_name(name: str) -> str:
+        variable = variable_of(name)
+        return rename.get(name) or rename.get(variable, variable) + name[len(variable) :]
+
+    # A renamed column takes the place of one that already had that name.
+    taken = {new_name(name) for name in draws.names if new_name(name) != name}
+    kept = draws.select([name for name in draws.names if new_name(name) != name or name not in taken])
+    return Draws(tuple(map(new_name, kept.names)), kept.values)
+
+
+def holding(draws: Draws, wanted: Sequence[str]) -> Draws:
+    """The wanted columns, whatever their letter case, and the divergences."""
+    spelling = {name.lower(): name for name in draws.names} | {name: name for name in draws.names}
+    columns = [spelling.get(name) or spelling.get(name.lower()) for name in wanted]
+    if missing := [name for name, column in zip(wanted, columns, strict=True) if column is None]:
+        raise InputError(
+            f"The draws lack {_listed(missing)}. They hold {_listed(draws.parameter_names)}. "
+            f"If one of those is it, say so with --rename NAME={variable_of(missing[0])}."
+        )
+    extra = ["divergent__"] if "divergent__" in draws.names else []
+    return Draws((*wanted, *extra), draws.select([*filter(None, columns), *extra]).values)
+
+
+def _listed(names: Sequence[str]) -> str:
+    elements: dict[str, list[str]] = {}
+    for name in names:
+        elements.setdefault(variable_of(name), []).append(name)
+    spans = [group[0] if len(group) == 1 else f"{group[0]} to {group[-1]}" for group in elements.values()]
+    return ", ".join(spans[:12] + ["…"] * (len(spans) > 12)) or "nothing"
+
+
+def _read_file(file: Path) -> Draws:
+    if not file.is_file():
+        raise InputError(f"There is no file of draws at {file}.")
+    if file.stat().st_size > LARGEST_FILE:
+        raise InputError(f"{file.name} is over the limit of 2 GB. Thin the draws, or keep fewer variables.")
+    with file.open("rb") as stream:
+        is_netcdf = stream.read(4) == _HDF5
+    try:
+        if is_netcdf:
+            import xarray
+
+            with xarray.open_datatree(file, engine="h5netcdf", decode_timedelta=False) as tree:
+                return _from_arviz(tree)
+        if file.name.lower().endswith((".json", ".json.zip")):
+            return _read_posteriordb(file)
+        return read_stan_csv(file) if settings_of(file) else read_table(file)
+    except InputError:
+        raise
+    except (OSError, ValueError, TypeError, LookupError, zipfile.BadZipFile) as error:
+        raise InputError(f"Cannot read draws from {file.name}: {error}") from None
+
+
+def _read_posteriordb(file: Path) -> Draws:
+    """A list of chains, each a mapping from name to draws."""
+    if file.suffix.lower() == ".zip":
+        with zipfile.ZipFile(file) as archive:
+            chains = json.loads(archive.read(archive.namelist()[0]))
+    else:
+        chains = json.loads(file.read_bytes())
+    return _from_arrays(chains, ())
+
+
+def _from_arviz(tree: Any) -> Draws:
+    posterior = getattr(tree, "posterior", tree)
+    variables = {
+        str(name): array.transpose("chain", "draw", ...).values
+        for name, array in posterior.data_vars.items()
+        if {"chain", "draw"} <= set(array.dims)
+    }
+    if not variables:
+        raise InputError("Found no posterior group with the dimensions chain and draw.")
+    if (stats := getattr(tree, "sample_stats", None)) is not None and "diverging" in stats:
+        variables["divergent__"] = stats["diverging"].transpose("chain", "draw").values
+    return Draws.from_variables(variables)
+
+
+def _from_arrays(source: Any, wanted: Sequence[str]) -> Draws:
+    if isinstance(source, list) and source and isinstance(source[0], Mapping):
+        return Draws.join([Draws.from_chain(chain) for chain in source])
+    if not isinstance(source, Mapping):
+        if len(variables := set(map(variable_of, wanted))) != 1:
+            raise InputError("Name the draws, as in {'mu': array}: a bare array suits one variable only.")
+        source = {variables.pop(): source}
+    arrays = {str(name): np.asarray(array, dtype=float) for name, array in source.items()}
+    for name, array in arrays.items():
+        if name in wanted or set(flat_names(name, array.shape[2:])[:1]) & set(wanted):
+            has_chains = array.ndim > 1
+        elif set(flat_names(name, array.shape[1:])[:1]) & set(wanted):
+            has_chains = False
+        else:
+            continue
+        break
+    else:
+        has_chains = all(array.ndim > 1 and len(array) <= array.shape[1] for array in arrays.values())
+    draws = Draws.from_variables(arrays) if has_chains else Draws.from_chain(arrays)
+    if draws.chains > draws.length:
+        raise InputError(
+            f"Arrays are (chain, draw, ...), but these have {draws.chains:,} chains of {draws.length}."
+        )
+    return draws

@@ -1,0 +1,1 @@
+"""Real CmdStan: finding it, compiling with it, and running what it builds."""
