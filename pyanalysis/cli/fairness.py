@@ -76,7 +76,7 @@ def rate(
     data: Annotated[
         list[str],
         typer.Argument(
-            metavar="DATA...",
+            metavar="DATA",
             help="Files, - for standard input, successes in trials such as 44/300, or published names.",
         ),
     ],

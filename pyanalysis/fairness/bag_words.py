@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pyanalysis.core.results import Description, Table
 from pyanalysis.core.words import percent
@@ -13,6 +14,11 @@ from pyanalysis.fairness.rule import RISK
 
 def describe_bag(ranked: Sequence[Die], summary: str) -> Description:
     blocks: list[str | Table] = [f"Read {summary}.", _standard(ranked), _table(ranked), _key(ranked)]
+    if near_misses := [die.name for die in ranked if _would_be_accused_alone(die)]:
+        blocks.append(
+            f"Odd enough to accuse on its own, but not among so many: {wording.names(near_misses)}. "
+            "Roll on, or judge such a die alone on fresh rolls."
+        )
     if any(die.order for die in ranked):
         streaky = [die.name for die in ranked if die.order and die.order.depends_on_last_roll]
         blocks.append(wording.order_findings(streaky, "roll"))
@@ -38,6 +44,10 @@ def _headline(ranked: Sequence[Die]) -> str:
             f" Undecided: {len(bounds):,}, where no {_subject(ranked)}'s chance is off by more than {points}."
         )
     return lead
+
+
+def _would_be_accused_alone(die: Die) -> bool:
+    return die.verdict != "biased" and bool(replace(die.rule, among=1, picked_from=1).is_biased(die.counts))
 
 
 def _standard(ranked: Sequence[Die]) -> str:

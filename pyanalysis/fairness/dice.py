@@ -119,9 +119,8 @@ def dice(
         size = len(tally.faces)
         own = np.array(shares.shares) if shares else np.full(size, 1 / size)
         suspect = options.position_of(face, tally.faces)
-        return Die(
-            tally, Rule(own, allowed, planned, suspect=suspect, among=among, picked_from=suspects), seed
-        )
+        rule = Rule(own, allowed, planned, suspect=suspect, among=among, picked_from=suspects)
+        return Die(tally, rule, seed, categories=faces is None and tally.sequence is None and np.ptp(own) > 0)
 
     summary = reading.summary + (f"; judged against {shares.label}" if shares else "")
     return DiceResult(tuple(map(judged, reading.items)), summary, seed)

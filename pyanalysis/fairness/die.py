@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Die(Judged[Tally]):
+    categories: bool = False
+    """The faces' numbers only label kinds, such as kinds of pea, so there is no mean or target."""
+
     @property
     def rolls(self) -> int:
         return self.data.total
@@ -52,7 +55,8 @@ class Die(Judged[Tally]):
 
     @property
     def is_numbered(self) -> bool:
-        return self.counts.size > 2 and not any(isinstance(face, str) for face in self.data.faces)
+        named = self.categories or any(isinstance(face, str) for face in self.data.faces)
+        return self.counts.size > 2 and not named
 
     @cached_property
     def targets(self) -> Chances | None:

@@ -60,9 +60,7 @@ def _headline(die: Die) -> str:
     if die.verdict == "undecided":
         sign = wording.sign_of_bias(die.log_evidence, die.p_value)
         return f"Undecided after {rolls}: {sign}; {_ruled_out(die)}."
-    ways = " and ".join(
-        f"face {face} came up {wording.too_often(seen, fair)}" for face, seen, fair in leanings(die)
-    )
+    ways = " and ".join(f"face {face} {wording.came_up(seen, fair)}" for face, seen, fair in leanings(die))
     if die.within_tolerance:
         return (
             f"Biased, but only slightly: over {rolls}, {ways}. "
@@ -144,10 +142,14 @@ def _standout(die: Die) -> str:
     face, count = die.data.faces[standout.position], die.data.counts[standout.position]
     expected = die.rolls * die.rule.shares[standout.position]
     seen = f"came up {counted(count, 'time')} where {expected:,.{0 if expected >= 10 else 1}f} are expected"
+    # A small chance beside any verdict but biased would seem to contradict it.
+    chance = standout.either_way_chance if die.rule.suspect is None else standout.named_chance
+    puzzling = chance <= RISK and die.verdict != "biased" and not die.rule.planned
+    caveat = " Such figures hold only for a number of rolls fixed beforehand." if puzzling else ""
     if die.rule.suspect is not None:
         return (
             f"Face {face}, named beforehand, {seen}. On a fair die it is that {standout.direction} "
-            f"{how_often(standout.named_chance)}."
+            f"{how_often(standout.named_chance)}.{caveat}"
         )
     if standout.either_way_chance < 1e-6:
         return (
@@ -157,7 +159,7 @@ def _standout(die: Die) -> str:
         f"Face {face} stands out most: it {seen}. A fair die has some face that {standout.direction} "
         f"{how_often(standout.some_chance)}, and some face that extreme either way "
         f"{how_often(standout.either_way_chance)}. A face named before the rolls (--face) "
-        f"is that {standout.direction} {how_often(standout.named_chance)}."
+        f"is that {standout.direction} {how_often(standout.named_chance)}.{caveat}"
     )
 
 

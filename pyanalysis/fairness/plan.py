@@ -13,7 +13,7 @@ from pyanalysis.core.results import Description, Result, Table, versions
 from pyanalysis.core.words import percent
 from pyanalysis.counts import Face, FairShares
 from pyanalysis.fairness import simulate
-from pyanalysis.fairness.rule import Claim
+from pyanalysis.fairness.rule import RISK, Claim
 from pyanalysis.fairness.scenario import Scenario, scenario
 from pyanalysis.reference.numerics import Floats
 
@@ -74,8 +74,8 @@ class PlanResult(Result):
             "claim": self.claim,
             "power": self.power,
             "needed": self.needed,
-            "fair": self.scenario.rule.shares,
-            "actual": self.scenario.truth,
+            "fair": self.scenario.rule.shares.tolist(),
+            "actual": self.scenario.truth.tolist(),
             **self.scenario.rule.settings(),
             "simulations": self.first_verdicts.size,
             "seed": self.seed,
@@ -136,10 +136,14 @@ def plan(
     }
     result = PlanResult(asked, chance, needed, first, seed)
     if result.rolls is None:
-        raise InputError(
-            f"No number of rolls up to {simulate.MOST_ROLLS:.0e} gives {_chance(chance)} {asked.aim}. "
-            f"Ask for less --power, or a larger {'--tolerance' if asked.claim == 'fair' else 'bias'}."
-        )
+        if planned and asked.claim == "fair" and chance > 0.9:
+            advice = f"A planned test accuses up to {percent(RISK)} of fair dice, so ask for less --power."
+        else:
+            advice = (
+                f"Ask for less --power, or a larger {'--tolerance' if asked.claim == 'fair' else 'bias'}."
+            )
+        most = f"{simulate.MOST_ROLLS:.0e}"
+        raise InputError(f"No number of rolls up to {most} gives {_chance(chance)} {asked.aim}. {advice}")
     return result
 
 

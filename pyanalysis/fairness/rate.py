@@ -17,7 +17,6 @@ from pyanalysis.core.errors import InputError
 from pyanalysis.core.options import Number, Numbers, proportion, whole
 from pyanalysis.core.results import Description, Result, versions
 from pyanalysis.counts import Face, Source, read_runs
-from pyanalysis.counts.outcomes import UNNAMED
 from pyanalysis.counts.request import Names
 from pyanalysis.fairness import options
 from pyanalysis.fairness.drops import Drops
@@ -169,7 +168,7 @@ def rate(
         for runs in reading.items:
             if len(sources) > 1 and isinstance(source, str | os.PathLike):
                 label = Path(source).name if _is_file(source) else str(source)
-                runs = replace(runs, name=label if runs.name in (UNNAMED, label) else f"{label}: {runs.name}")
+                runs = replace(runs, name=label if len(reading.items) == 1 else f"{label}: {runs.name}")
             sets.append(Drops(runs, replace(question, shares=shares, among=among), seed, own_prior, mass))
     return RateResult(tuple(sets), "; then ".join(reading.summary for reading in readings), seed)
 
@@ -189,7 +188,7 @@ def _sources(data: Sequence[Any]) -> Sequence[Source]:
 def _fair_rates(sources: Sequence[Source], fair: Number | Sequence[Number] | None) -> list[Floats]:
     if fair is None:
         rates = [options.published_fair(source) for source in sources]
-        if None in rates:
+        if any(not one or ":" in one for one in rates):
             raise InputError("Say what the rate should be, with --fair: for example 0.2, 20% or 20/423.")
     else:
         rates = list(np.ravel(np.array(fair, dtype=object)))

@@ -87,7 +87,7 @@ def _headline(drops: Drops) -> str:
                 if way == "low"
                 else f"at most {share_text(high, high - low)}"
             )
-            truth = f"The true rate is {way}er than that, and {limit}."
+            truth = f"The true rate is {way}er than {fair}, and {limit}."
         size = f"{'slightly ' if drops.within_tolerance else ''}too {way}"
         small = (
             f" That is within the tolerance of {percent(rule.tolerance or 0, 4)}." * drops.within_tolerance
@@ -95,7 +95,7 @@ def _headline(drops: Drops) -> str:
         return f"Biased, {size}: {seen}, where it should be {fair}. {truth}{small}"
     sign = wording.sign_of_bias(drops.log_evidence, drops.p_value)
     if (rule.direction == "low" and low > drops.fair) or (rule.direction == "high" and high < drops.fair):
-        sign = f"the rate is not too {rule.direction}, but only --tolerance can make that fair"
+        sign = f"the rate is not too {rule.direction}, though it takes a --tolerance to be called fair"
     return f"Undecided: {sign}. {seen}, where it should be {fair}. {truth}"
 
 
@@ -104,7 +104,8 @@ def _what_more_trials_buy(drops: Drops) -> str:
     narrower = rule.interval(MORE_TRIALS * drops.successes, trials, drops.fair, rule.interval_risk)
     more = wording.more_data(rule, trials, "trial")
     sentences = [f"At the same rate, {more} would narrow that to {span(narrower)}."]
-    needed = forecast(rule, drops.counts / drops.trials, "biased", drops.seed)
+    can_be_accused = rule.direction in (None, "high" if drops.seen > drops.fair else "low")
+    needed = forecast(rule, drops.counts / drops.trials, "biased", drops.seed) if can_be_accused else None
     if needed and needed > drops.trials:
         sentences.append(
             f"If that rate is the true one, proof of bias typically takes about {about(needed)} trials."

@@ -73,7 +73,7 @@ def scenario(
     if rule.direction and (truth[0] > shares[0]) != (rule.direction == "high"):
         raise InputError(f"--direction {direction} never accuses a rate that is off the other way.")
     if is_rate:
-        return Scenario(rule, truth, "biased", f"of exposing a {name} that is really {percent(truth[0], 4)}")
+        return Scenario(rule, truth, "biased", f"of exposing a {name} that is really {percent(truth[0], 6)}")
     if actual is not None:
         return Scenario(rule, truth, "biased", f"of exposing a {name} whose real shares are those given")
     flaw = f"whose {faces[loaded]} comes up {wording.too_often(truth[loaded], shares[loaded])}"

@@ -50,7 +50,7 @@ def _headline(result: RateResult, ranked: list[Drops]) -> str:
         small = all(drops.within_tolerance for drops in ranked)
         return (
             f"Biased{', but within the tolerance' if small else ''}, {together}. The clearest is {top.name}, "
-            f"where success came {wording.too_often(top.seen, top.fair)}."
+            f"where success {wording.came_up(top.seen, top.fair)}."
         )
     if accused := [drops.name for drops in ranked if drops.verdict == "biased"]:
         return f"Undecided, {together}, but biased on its own: {wording.names(accused)}."

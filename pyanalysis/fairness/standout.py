@@ -41,14 +41,19 @@ def standout(counts: ArrayLike, shares: ArrayLike, position: int | None = None) 
         position = int(np.lexsort((-np.abs(counts - rolls * shares), np.minimum(low, high)))[0])
     direction: Direction = "low" if low[position] < high[position] else "high"
     named = float(min(low[position], high[position]))
-    some, either_way = (chance_of_some_face(named, rolls, shares, way) for way in (direction, None))
+    some, either_way = (
+        max(named, chance_of_some_face(named, rolls, shares, way)) for way in (direction, None)
+    )
     return Standout(position, direction, named, some, either_way)
 
 
 def chance_of_some_face(
     named_chance: float, rolls: int, shares: ArrayLike, direction: Direction | None = None
 ) -> float:
-    """The exact chance that some face of a fair die has a binomial tail of `named_chance` or less."""
+    """The chance that some face of a fair die has a binomial tail of `named_chance` or less.
+
+    It is exact up to `MOST_ROLLS`, except that below `TINY` it is an upper bound.
+    """
     shares = floats(shares)
     ways: tuple[Direction, ...] = (direction,) if direction else ("low", "high")
     if named_chance >= 1:
@@ -65,4 +70,4 @@ def chance_of_some_face(
         ordinary_dice = ordinary_dice * fft.rfft(np.bincount(counts % period, ordinary, period)) ** faces
         all_dice = all_dice * fft.rfft(np.bincount(counts % period, chances, period)) ** faces
     none, total = (fft.irfft(dice, period)[rolls % period] for dice in (ordinary_dice, all_dice))
-    return float(np.clip(1 - none / total, named_chance, 1))
+    return float(np.clip(1 - none / total, 0, 1))

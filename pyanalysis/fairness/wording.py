@@ -51,16 +51,20 @@ def more_data(rule: Rule, total: int, noun: str) -> str:
 
 
 def how_often(chance: float) -> str:
+    if chance > 0.999:
+        return "almost always"
     return "less than once in a million" if chance < 1e-6 else f"{percent(chance)} of the time"
 
 
 def too_often(share: float, fair: float) -> str:
     """How far a share is from fair, relative to fair."""
-    if share == 0:
-        return "not once"
     if share >= 2 * fair:
         return f"{from_log(math.log(float(f'{share / fair:.2g}')))} times as often as it should"
     return f"{percent(abs(share / fair - 1))} too {'often' if share > fair else 'seldom'}"
+
+
+def came_up(share: float, fair: float) -> str:
+    return f"came up {too_often(share, fair)}" if share else "never came up"
 
 
 def within(rule: Rule) -> str:
@@ -98,7 +102,7 @@ def evidence(rule: Rule, log_evidence: float, p_value: float | None, fair_thing:
     """What the verdict rests on, what it would take, and how often that wrongs `fair_thing`."""
     suspects = round(rule.bar * RISK)
     picked = f" for one among {suspects:,}" if suspects > 1 else ""
-    wronged = f"any of {suspects:,} that are fair" if suspects > 1 else fair_thing
+    wronged = f"even one of {suspects:,} fair ones" if suspects > 1 else fair_thing
     promise = f"That accuses {wronged} at most {percent(RISK)} of the time"
     if p_value is not None:
         return (
@@ -117,8 +121,8 @@ def order_finding(order: Order, streak_of: str, noun: str) -> str:
     chance = order.streak_chance
     usual = f"; a fair log of this length has one as long {how_often(chance)}" if chance is not None else ""
     return (
-        f"{_streaks(proof, noun)} There were {counted(order.repeats, 'repeat')} where "
-        f"{order.expected_repeats:,.0f} are expected. "
+        f"{_streaks(proof, noun)} The log has {counted(order.repeats, 'repeat')} where chance gives about "
+        f"{order.expected_repeats:,.0f}. "
         f"The longest streak was {order.longest_streak:,} in a row ({streak_of}){usual}."
     )
 
