@@ -32,7 +32,7 @@ def dice(
     data: Annotated[
         str | None,
         typer.Argument(
-            metavar="[DATA]",
+            metavar="DATA",
             help="A file, - for standard input, a tally such as 166,166,164,157,161,186, "
             "or a published name. By default, four published dice.",
         ),
