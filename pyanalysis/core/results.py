@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import metadata
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
+    from numpy.typing import ArrayLike
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,76 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Code:
+    """Text shown verbatim, with its lines and spaces."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Series:
+    """One set of values in a chart. A label puts it in the legend, and `x` may be names.
+
+    `low` and `high` bound an interval at each x: a band round a line, whiskers on points and bars.
+    """
+
+    label: str
+    x: ArrayLike
+    y: ArrayLike
+    style: Literal["line", "points", "bars"] = "line"
+    low: ArrayLike | None = None
+    high: ArrayLike | None = None
+
+
+@dataclass(frozen=True)
+class Shade:
+    """A shaded range of x."""
+
+    label: str
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A labelled reference line: upright at `x`, or level at `y`."""
+
+    label: str
+    x: float | None = None
+    y: float | None = None
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A picture, as data. Pages draw it in place and the terminal skips it. Titles must differ."""
+
+    title: str
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    shades: Sequence[Shade] = ()
+    marks: Sequence[Mark] = ()
+    log_x: bool = False
+    log_y: bool = False
+    percent_x: bool = False  # Label 0.25 as 25%.
+    percent_y: bool = False
+    caption: str = ""
+
+
+type Block = str | Table | Heading | Code | Chart
+
+
+@dataclass(frozen=True)
 class Description:
-    """A result for people: the verdict in a sentence, then paragraphs and tables."""
+    """A result for people: the verdict in a sentence, then paragraphs, tables and charts."""
 
     headline: str
-    blocks: Sequence[str | Table] = ()
+    blocks: Sequence[Block] = ()
 
 
 class Result(ABC):

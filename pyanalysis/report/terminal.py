@@ -6,7 +6,7 @@ import textwrap
 
 from rich.cells import cell_len
 
-from pyanalysis.core.results import Result, Table
+from pyanalysis.core.results import Chart, Code, Heading, Result, Table
 
 _FIGURE = re.compile(r"[-+−±<>≤≥~\[(]*\s?[\d.]|$|–$")
 
@@ -14,7 +14,7 @@ _FIGURE = re.compile(r"[-+−±<>≤≥~\[(]*\s?[\d.]|$|–$")
 def as_text(result: Result) -> str:
     description = result.describe()
     blocks = (description.headline, *description.blocks)
-    return "\n\n".join(_table(block) if isinstance(block, Table) else _paragraph(block) for block in blocks)
+    return "\n\n".join(_block(block) for block in blocks if not isinstance(block, Chart))
 
 
 def printable(text: str) -> str:
@@ -25,6 +25,18 @@ def printable(text: str) -> str:
 def holds_figures(table: Table) -> list[bool]:
     """Which columns to align on the right."""
     return [all(_FIGURE.match(row[i]) for row in table.rows) for i in range(len(table.columns))]
+
+
+def _block(block: str | Table | Heading | Code) -> str:
+    match block:
+        case Table():
+            return _table(block)
+        case Heading(text):
+            return f"{printable(text)}\n{'=' * cell_len(printable(text))}"
+        case Code(text):
+            return textwrap.indent("\n".join(map(printable, text.splitlines())), "    ")
+        case _:
+            return _paragraph(block)
 
 
 def _paragraph(text: str) -> str:
