@@ -1,11 +1,24 @@
-"""The commands `exact`, `fit`, `compare` and `doctor`."""
+"""The commands `exact`, `fit`, `compare`, `faults` and `doctor`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from pyanalysis.cli.shared import By, Column, Jobs, Json, Layout, Report, Seed, Sides, Success, call, option
+from pyanalysis.cli.shared import (
+    By,
+    Column,
+    Csv,
+    Jobs,
+    Json,
+    Layout,
+    Report,
+    Seed,
+    Sides,
+    Success,
+    call,
+    option,
+)
 from pyanalysis.core.errors import InputError
 
 _MODEL = "beta-binomial, dirichlet or softmax."
@@ -37,6 +50,7 @@ def exact(
     success: Success = None,
     layout: Layout = None,
     json: Json = False,
+    csv: Csv = False,
     report: Report = None,
 ) -> None:
     """The exact posterior and Bayes factor."""
@@ -64,6 +78,7 @@ def fit(
     seed: Seed = None,
     jobs: Jobs = None,
     json: Json = False,
+    csv: Csv = False,
     report: Report = None,
 ) -> None:
     """Stan's posterior, with diagnostics and the exact values beside it."""
@@ -98,6 +113,7 @@ def compare(
     seed: Seed = None,
     jobs: Jobs = None,
     json: Json = False,
+    csv: Csv = False,
     report: Report = None,
 ) -> None:
     """Does MCMC agree with the exact answer? With no arguments, the whole suite.
@@ -110,6 +126,21 @@ def compare(
     draws = draws and [*draws, *(more_draws or [])]
     del more_draws
     call("compare", **locals())
+
+
+def faults(
+    runs: Annotated[int | None, option("N", "How many times to plant each fault. [20]")] = None,
+    long: Annotated[
+        bool, typer.Option("--long", help="Repeat the subtlest fault too. It takes a while.")
+    ] = False,
+    only: Annotated[str | None, option("TEXT", "Only the faults whose name or kind holds this.")] = None,
+    seed: Seed = None,
+    jobs: Jobs = None,
+    json: Json = False,
+    report: Report = None,
+) -> None:
+    """Which planted faults does the checker catch, and how often does it cry wolf?"""
+    call("faults", **locals())
 
 
 def doctor(json: Json = False) -> None:

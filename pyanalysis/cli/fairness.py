@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import pyanalysis
-from pyanalysis.cli.shared import Json, Report, Seed, answer
+from pyanalysis.cli.shared import Csv, Json, Report, Seed, answer
 from pyanalysis.core.errors import InputError
 
 
@@ -50,6 +50,7 @@ def dice(
     layout: Layout = None,
     seed: ForecastSeed = 0,
     json: Json = False,
+    csv: Csv = False,
     report: Report = None,
 ) -> None:
     """Is each die fair? The verdict holds however often you look."""
@@ -69,6 +70,7 @@ def dice(
         ),
         json,
         report,
+        csv,
     )
 
 
@@ -105,6 +107,7 @@ def rate(
     layout: Layout = None,
     seed: ForecastSeed = 0,
     json: Json = False,
+    csv: Csv = False,
     report: Report = None,
 ) -> None:
     """Is the rate what it should be? Several data sets combine into one answer."""
@@ -129,6 +132,7 @@ def rate(
         ),
         json,
         report,
+        csv,
     )
 
 
@@ -153,6 +157,7 @@ def plan(
     simulations: Annotated[int | None, _option("N", "How many runs to simulate.")] = None,
     seed: Seed = None,
     json: Json = False,
+    csv: Csv = False,
     report: Report = None,
 ) -> None:
     """How many rolls or trials expose a given bias, or show a fair die to be fair?"""
@@ -173,4 +178,5 @@ def plan(
         ),
         json,
         report,
+        csv,
     )

@@ -1,5 +1,6 @@
 """Options that several commands take, and the one way in which a command ends."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -7,6 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import pyanalysis
+from pyanalysis.core.errors import InputError
+from pyanalysis.core.files import page_destination
+from pyanalysis.core.progress import say
 
 if TYPE_CHECKING:
     from pyanalysis.core.results import Result
@@ -24,21 +28,30 @@ By = Annotated[list[str] | None, option("NAME", "A column whose values split the
 Layout = Annotated[str | None, option("rolls|tally|columns", "For data that can be read in two ways.")]
 Success = Annotated[str | None, option("VALUE", "The value that counts as a success.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
+Csv = Annotated[bool, typer.Option("--csv", help="Print the main table as CSV instead of text.")]
 Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a self-contained page.")]
 Seed = Annotated[int | None, typer.Option(help="Repeat a run exactly. By default, a fresh seed.")]
 Jobs = Annotated[int | None, typer.Option(help="Processes at once. By default, one a core.")]
 
 
-def answer(compute: Callable[[], "Result"], json: bool, page: Path | None) -> None:
+def answer(compute: Callable[[], "Result"], json: bool, page: Path | None, csv: bool = False) -> None:
     """Compute a result, show it, and exit with the status of its verdict."""
     from pyanalysis import report
+    from pyanalysis.report.terminal import printable
 
+    if json and csv:
+        raise InputError("--json and --csv each say what to print: give one of them.")
+    file = page and page_destination(page)
     result = compute()
-    print(report.as_json(result) if json else report.as_text(result))
+    show = report.as_json if json else report.as_csv if csv else report.as_text
+    print(show(result), flush=True)
+    if file:
+        report.write_page(result, file, ["pyanalysis", *sys.argv[1:]])
+        say(f"Wrote the report to {printable(str(file))}")
     raise typer.Exit(EXIT_STATUS.get(getattr(result, "verdict", ""), 0))
 
 
-def call(function: str, *, json: bool, report: Path | None = None, **options: Any) -> None:
+def call(function: str, *, json: bool, csv: bool = False, report: Path | None = None, **options: Any) -> None:
     """Answer with the public function of this name. An option that was not given keeps its default there."""
     given = {name: value for name, value in options.items() if value is not None}
-    answer(lambda: getattr(pyanalysis, function)(**given), json, report)
+    answer(lambda: getattr(pyanalysis, function)(**given), json, report, csv)

@@ -28,6 +28,14 @@ def destination(path: PathLike) -> Path:
     return path
 
 
+def page_destination(path: PathLike) -> Path:
+    """It must end in .html, so that `--report rolls.csv`, with its name forgotten, destroys nothing."""
+    file = destination(path)
+    if file.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"A report is a web page, so its name must end in .html, and {file} does not.")
+    return file
+
+
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a scratch path that replaces `path` only if the block completes."""

@@ -11,9 +11,13 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     import pandas as pd
     from matplotlib.figure import Figure
     from numpy.typing import ArrayLike
+
+    from pyanalysis.core.files import PathLike
 
 
 @dataclass(frozen=True)
@@ -117,8 +121,15 @@ class Result(ABC):
         """The result's pictures, by title."""
         return _report().figures(self)
 
+    def save_report(self, path: PathLike) -> Path:
+        """Write the self-contained page that `--report` writes."""
+        return _report().write_page(self, path)
+
     def __repr__(self) -> str:
         return _report().as_text(self)
+
+    def _repr_html_(self) -> str:
+        return _report().as_html(self)
 
 
 def versions(*libraries: str) -> dict[str, str]:

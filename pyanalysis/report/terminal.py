@@ -3,6 +3,7 @@
 import re
 import shutil
 import textwrap
+import unicodedata
 
 from rich.cells import cell_len
 
@@ -19,12 +20,17 @@ def as_text(result: Result) -> str:
 
 def printable(text: str) -> str:
     """Users' text with its control characters spelled out, so that it cannot steer a terminal."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    return "".join(c if _is_harmless(c) else c.encode("unicode_escape").decode() for c in text)
 
 
 def holds_figures(table: Table) -> list[bool]:
     """Which columns to align on the right."""
     return [all(_FIGURE.match(row[i]) for row in table.rows) for i in range(len(table.columns))]
+
+
+def _is_harmless(character: str) -> bool:
+    # Joiners belong inside emoji and Persian words, and Japanese has a space of its own.
+    return character.isprintable() or character in "\u200c\u200d" or unicodedata.category(character) == "Zs"
 
 
 def _block(block: str | Table | Heading | Code) -> str:
