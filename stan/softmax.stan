@@ -25,10 +25,13 @@ data {
   real<lower=0> scale;
 }
 transformed data {
+  vector[K] seen = to_vector(counts);
+  real rolls = sum(seen);
+  real log_orders = lgamma(rolls + 1) - sum(lgamma(seen + 1));  // the multinomial coefficient
+
   // The counts are roughly one normal observation of eta: y, with this precision.
-  real precision = mean(to_vector(counts));
-  vector[K] log_counts = log(to_vector(counts) + 0.5);
-  vector[K] y = log_counts - mean(log_counts);
+  vector[K] y = log(seen + 0.5) - mean(log(seen + 0.5));
+  real precision = rolls / K;
 }
 parameters {
   real<lower=0> sigma;
@@ -44,7 +47,8 @@ model {
   target += normal_lpdf(eta | 0, sigma) + log(sigma * sqrt(2 * pi()));
   target += (K - 1) * log(eta_sd);  // the Jacobian from z to eta
 
-  target += multinomial_logit_lpmf(counts | eta);
+  // multinomial_logit_lpmf(counts | eta), without working out its constant at every step.
+  target += log_orders + dot_product(seen, eta) - rolls * log_sum_exp(eta);
 }
 generated quantities {
   vector[K] theta = softmax(log_weights(z, spread(sigma, precision), y, precision));

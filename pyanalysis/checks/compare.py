@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pyanalysis.checks.comparison import CaseCheck, Comparison
-from pyanalysis.checks.evidence.judge import check_evidence
+from pyanalysis.checks.evidence.judge import EVIDENCE_SHARE, check_evidence
 from pyanalysis.checks.posterior import Reference, check_posterior
 from pyanalysis.checks.posterior.schedule import chosen_resolution
 from pyanalysis.checks.samplers import Rename, as_sampler, renames
@@ -21,9 +21,6 @@ from pyanalysis.engine.runner import Runner
 from pyanalysis.engine.sampling import Settings
 from pyanalysis.models import Case, load_cases, suite
 from pyanalysis.models.cases import load_case
-
-EVIDENCE_SHARE = 0.1
-"""Of a case's budget."""
 
 
 def compare(

@@ -9,15 +9,15 @@ type Floats = NDArray[np.float64]
 
 MOST_DIGITS = 12  # past these, samplers differ from us in their arithmetic, not in their answers
 _FLOAT32_DIGITS = 6
-_POWERS = 10.0 ** np.arange(-290, 309)
+_MOST_DECIMALS = 300
+_POWERS_OF_TEN = np.array([float(f"1e{power}") for power in range(-_MOST_DECIMALS, _MOST_DECIMALS + 1)])
 
 
 @dataclass(frozen=True)
 class Rounding:
     digits: int = MOST_DIGITS
     """Significant digits."""
-    smallest_step: float = 0.0
-    """0.001 for a file with three decimals."""
+    decimals: int = _MOST_DECIMALS
 
     @classmethod
     def of(cls, values: Floats) -> "Rounding":
@@ -33,16 +33,16 @@ class Rounding:
             single = np.array_equal(sample.astype(np.float32), sample)
         most = _FLOAT32_DIGITS if single else MOST_DIGITS
         digits = next((digits for digits in range(1, most) if keeps(cls(digits))), most)
-        steps = (10.0**-decimals for decimals in range(MOST_DIGITS))
-        return cls(digits, next((step for step in steps if keeps(cls(MOST_DIGITS, step))), 0.0))
+        fixed = (decimals for decimals in range(MOST_DIGITS) if keeps(cls(MOST_DIGITS, decimals)))
+        return cls(digits, next(fixed, _MOST_DECIMALS))
 
     def step(self, values: Floats) -> Floats:
-        exponent = np.floor(np.log10(np.clip(np.nan_to_num(np.abs(values)), 1e-300, 1e300))).astype(int)
-        return np.maximum(_POWERS.take(exponent + 291 - self.digits, mode="clip"), self.smallest_step)
+        return 1 / self._steps_a_unit(values)
 
     def rounded(self, values: Floats) -> Floats:
-        step = self.step(values)
-        return np.rint(values / step) * step
+        # Dividing by an exact power of ten gives one float for 1, whichever side it was rounded from.
+        steps = self._steps_a_unit(values)
+        return np.rint(values * steps) / steps
 
     def cell(self, values: Floats) -> tuple[Floats, Floats]:
         """The ends of the range that prints as each value."""
@@ -56,3 +56,8 @@ class Rounding:
         values = values.ravel()[:2000]
         low, high = np.quantile(values, [0.05, 0.95])
         return bool(np.mean(np.abs(self.rounded(values) - values)) > (high - low) / 30 > 0)
+
+    def _steps_a_unit(self, values: Floats) -> Floats:
+        exponent = np.floor(np.log10(np.fmin(np.abs(values) + 1e-320, 1e300))).astype(int)
+        decimals = np.minimum(self.digits - 1 - exponent, self.decimals)
+        return _POWERS_OF_TEN[decimals + _MOST_DECIMALS]

@@ -1,5 +1,6 @@
 """Stan's own log density on the unconstrained scale, which is what bridge sampling integrates."""
 
+import json
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -38,13 +39,12 @@ def unconstrained_points(states: Draws) -> NDArray[np.float64]:
 
 def log_density(target: Target, points: NDArray[np.float64]) -> NDArray[np.float64]:
     """The density that Stan samples from, at each row. It is −∞ where the program rejects the point."""
-    from cmdstanpy import write_stan_json
-
     found: list[float] = []
     with target.workspace() as folder:
         # CmdStan stops at a rejected point, so we go on from the one after it.
         while len(found) < len(points):
-            write_stan_json(f"{folder}/points.json", {"params_r": points[len(found) :]})
+            # CmdStanPy's writer streams number by number, which takes ten times as long.
+            (folder / "points.json").write_text(json.dumps({"params_r": points[len(found) :].tolist()}))
             method = ["log_prob", f"unconstrained_params={folder}/points.json"]
             rejected = []
             try:

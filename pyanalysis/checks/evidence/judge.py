@@ -15,6 +15,8 @@ from pyanalysis.core.words import from_log
 from pyanalysis.engine.sampling import Target
 from pyanalysis.models import Case
 
+EVIDENCE_SHARE = 0.1
+"""Of a case's budget."""
 DEGREES = 20
 """The standard error is an estimate too. This allows for one that is off by about a sixth."""
 ARITHMETIC_ERROR = 1e-5

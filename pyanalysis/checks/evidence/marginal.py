@@ -18,6 +18,7 @@ from pyanalysis.engine.sampling import Target
 WANTED_ERROR = 0.008
 MOST_NUMBERS = 1_200_000
 LONGEST_CHAIN = 25_000
+WORTH_A_SECOND_RUN = 4 * FIRST_LENGTH  # halves the error
 
 
 def log_marginal(target: Target, seed: np.random.SeedSequence) -> tuple[Estimate, Draws]:
@@ -26,10 +27,10 @@ def log_marginal(target: Target, seed: np.random.SeedSequence) -> tuple[Estimate
         raise InputError(f"{target.executable.program.name} has no parameters to integrate over.")
     draws, points = _sampled(target, stream(seed, 0), FIRST_LENGTH)
     estimate = _bridged(target, points, draws.column("lp__"), stream(seed, 1))
-    needed = 1.2 * FIRST_LENGTH * (estimate.standard_error / WANTED_ERROR) ** 2
-    length = math.ceil(min(needed, LONGEST_CHAIN, MOST_NUMBERS / (CHAINS * points.shape[2])))
-    if estimate.standard_error > WANTED_ERROR and length > FIRST_LENGTH:
-        draws, points = _sampled(target, stream(seed, 2), length)
+    needed = 1.3 * FIRST_LENGTH * (estimate.standard_error / WANTED_ERROR) ** 2
+    affordable = min(LONGEST_CHAIN, MOST_NUMBERS / (CHAINS * points.shape[2]))
+    if estimate.standard_error > WANTED_ERROR and affordable >= WORTH_A_SECOND_RUN:
+        draws, points = _sampled(target, stream(seed, 2), math.ceil(min(needed, affordable)))
         estimate = _bridged(target, points, draws.column("lp__"), stream(seed, 3))
     return replace(estimate, value=estimate.value + dropped_constant(target, stream(seed, 4))), draws
 

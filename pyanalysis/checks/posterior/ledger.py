@@ -10,6 +10,7 @@ from pyanalysis.draws import Draws
 from pyanalysis.draws.rounding import Rounding
 
 REFERENCE_BATCH = 20_000
+REFERENCE_DRAWS_AN_EFFECTIVE_DRAW = 6
 FARTHEST_IN_RANGES = 10
 
 
@@ -50,10 +51,14 @@ class Ledger:
             for extreme in quantities.column(name).min(), quantities.column(name).max():
                 if not low - margin <= extreme <= high + margin:
                     self.strays[name] = float(extreme)
+        self._grow_reference()
 
-    def grow_reference(self, size: float) -> None:
-        """Take at least `size` reference draws in all, where more can be had."""
-        while callable(self.reference.draws) and any(base.size < size for base in self.baselines.values()):
+    def _grow_reference(self) -> None:
+        """Keep the reference's error small beside the sampler's, where more of its draws can be had."""
+        if not (self.baselines and callable(self.reference.draws)):
+            return
+        size = REFERENCE_DRAWS_AN_EFFECTIVE_DRAW * min(self.totals[name].ess.min() for name in self.baselines)
+        while any(baseline.size < size for baseline in self.baselines.values()):
             self._score(self._quantities_of(self._reference_batch()), self.baselines, independent=True)
 
     def _reference_batch(self) -> Draws:

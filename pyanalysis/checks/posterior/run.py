@@ -11,13 +11,12 @@ from pyanalysis.checks.posterior.judge import PosteriorCheck
 from pyanalysis.checks.posterior.ledger import Ledger
 from pyanalysis.checks.posterior.quantity import QuantityCheck
 from pyanalysis.checks.posterior.reference import Reference
-from pyanalysis.checks.posterior.scores import LOCATION, TESTS
+from pyanalysis.checks.posterior.scores import TESTS
 from pyanalysis.draws import Draws
 from pyanalysis.draws.readers import holding
 
 PREVIEW_LENGTH = 1000
 SHORTEST_CHAIN = 8
-REFERENCE_DRAWS_AN_EFFECTIVE_DRAW = 6
 WILD_SHARE = 0.05
 """Of the budget, for single wild draws. The rest is for the scores."""
 
@@ -53,8 +52,6 @@ class Run:
         if broken := tuple(impossible.not_numbers(quantities, allow_infinite=True)):
             return PosteriorCheck((*proofs, *broken), (), draws.size, draws.divergences)
         ledger.add(quantities, draws.divergences)
-        least_ess = min(ledger.totals[name].ess[LOCATION] for name in self.reference.parameters)
-        ledger.grow_reference(REFERENCE_DRAWS_AN_EFFECTIVE_DRAW * least_ess)
         return self.conclude(WILD_SHARE, None, proofs) if proofs else None
 
     def look(self, share: float) -> PosteriorCheck:

@@ -24,11 +24,11 @@ FINEST_RESOLUTION = 0.0005  # about 200 million effective draws
 CHAINS = 4
 FIRST_LENGTH = 1000
 LONGEST_CHAIN = 40_000
-LARGEST_BATCH = 3_000_000  # numbers held at once
+LARGEST_BATCH = 5_000_000  # numbers held at once
 
-EARLY_LOOKS = (0, 1 / 16, 1 / 4, 1 / 2)
+EARLY_LOOKS = (0, 1 / 64, 1 / 16, 1 / 8, 1 / 4, 3 / 8, 1 / 2, 3 / 4)
 """How far along a run is when it looks before the end."""
-EARLY_SHARE = 0.05
+EARLY_SHARE = 0.025
 """Of the scores' budget, for each early look."""
 MOST_DRAWS, DRAWS_WHEN_HOPELESS = 100, 5
 """In multiples of what independent draws would need."""
@@ -74,7 +74,7 @@ def check_posterior(
             check = run.conclude(passed * EARLY_SHARE, wanted)
             break
         # The first batch's ESS is noisy, and its worst quantity overstates the need.
-        aim = limit * (0.8 if batch == 1 else 1.03)
+        aim = limit * (0.6 if batch == 1 else 1.03)
         length = min(max(math.ceil((aim - check.draws) / CHAINS), FIRST_LENGTH), longest)
     advance(1 - done)
     return check
