@@ -137,6 +137,7 @@ def faults(
     seed: Seed = None,
     jobs: Jobs = None,
     json: Json = False,
+    csv: Csv = False,
     report: Report = None,
 ) -> None:
     """Which planted faults does the checker catch, and how often does it cry wolf?"""

@@ -1,5 +1,6 @@
 """Options that several commands take, and the one way in which a command ends."""
 
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -44,7 +45,7 @@ def answer(compute: Callable[[], "Result"], json: bool, page: Path | None, csv: 
     file = page and page_destination(page)
     result = compute()
     show = report.as_json if json else report.as_csv if csv else report.as_text
-    print(show(result), flush=True)
+    _print(show(result))
     if file:
         report.write_page(result, file, ["pyanalysis", *sys.argv[1:]])
         say(f"Wrote the report to {printable(str(file))}")
@@ -55,3 +56,11 @@ def call(function: str, *, json: bool, csv: bool = False, report: Path | None = 
     """Answer with the public function of this name. An option that was not given keeps its default there."""
     given = {name: value for name, value in options.items() if value is not None}
     answer(lambda: getattr(pyanalysis, function)(**given), json, report, csv)
+
+
+def _print(text: str) -> None:
+    """A reader that leaves early, as `head` does, must cost neither the page nor the verdict's status."""
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again as it exits

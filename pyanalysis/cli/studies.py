@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from pyanalysis.cli.shared import Jobs, Json, Report, Seed, call
+from pyanalysis.cli.shared import Csv, Jobs, Json, Report, Seed, call
 
 Name = Annotated[
     str, typer.Argument(metavar="NAME", help="speedrun, casino, sharpshooter, classics or power.")
@@ -12,7 +12,12 @@ Name = Annotated[
 
 
 def study(
-    name: Name, seed: Seed = None, jobs: Jobs = None, json: Json = False, report: Report = None
+    name: Name,
+    seed: Seed = None,
+    jobs: Jobs = None,
+    json: Json = False,
+    csv: Csv = False,
+    report: Report = None,
 ) -> None:
     """A worked study. Add --report for its pictures.
 

@@ -8,6 +8,8 @@ from pyanalysis.report.plots.chart import draw_chart
 
 # By name, because importing the classes would load Stan's libraries for the sake of a die.
 _MODULES = {
+    "Audit": "faults",
+    "Calibration": "sbc",
     "Comparison": "compare",
     "DiceResult": "dice",
     "Exact": "exact",

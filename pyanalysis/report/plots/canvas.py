@@ -49,6 +49,10 @@ _STYLE: dict[str, Any] = {
     "svg.fonttype": "none",  # The browser sets the text, and has fonts for scripts that Matplotlib's lacks.
     "svg.hashsalt": "pyanalysis",  # The same result gives the same page.
 }
+_IN_NOTEBOOK = Markup(
+    '<figure class="tex2jax_ignore mathjax_ignore" style="display: inline-block; vertical-align: top; '
+    'width: {}in; margin: 0.5em">{}<figcaption>{}</figcaption></figure>'
+)
 
 
 def house_style() -> AbstractContextManager[None]:
@@ -91,10 +95,7 @@ class Picture(Figure):
         return opening + Markup(element)
 
     def _repr_html_(self) -> str:
-        frame = '<figure style="display: inline-block; vertical-align: top; width: {}in; margin: 0.5em">'
-        return str(
-            Markup(frame + "{}<figcaption>{}</figcaption></figure>").format(WIDTH, self.svg(), self.caption)
-        )
+        return str(_IN_NOTEBOOK.format(WIDTH, self.svg(), self.caption))
 
 
 def _columns_for(labels: list[str]) -> int:

@@ -42,7 +42,7 @@ def _faces(die: Die) -> Picture:
         low, high, seen, fair = (values / faces.fair - 1 for values in (low, high, seen, fair))
 
     subject = "The die" if die.name == UNNAMED else shortened(die.name)
-    title = f"{subject}: {wording.verdict_cell(die)} after {counted(die.rolls, 'roll')}"
+    title = f"{subject}, after {counted(die.rolls, 'roll')}: {wording.verdict_cell(die)}"
     y_label = "Share of the rolls" if is_even else "More or less often than fair"
     picture = Picture(title, "Face", y_label, _faces_caption(die))
     ax, x = picture.ax, np.arange(fair.size)
@@ -69,10 +69,10 @@ def _faces(die: Die) -> Picture:
 
 def _faces_caption(die: Die) -> str:
     if die.within_tolerance:
-        return (
-            "Each line is where that face's true share could be, and every one lies inside the tolerance. "
-            "Intervals that hold for all faces at once are wider, and the verdict does not need them."
-        )
+        lines = "Each line is where that face's true share could be, and every one lies inside the tolerance."
+        if die.verdict == "biased":
+            return f"{lines} So the bias is small, though the faces together prove that it is there."
+        return f"{lines} Intervals for all faces at once are wider, and the verdict does not need them."
     lines = f"The lines are where the true shares could be, all at once, with {wording.SURE} confidence."
     if die.verdict == "biased":
         return f"{lines} The verdict weighs the faces together, so it can convict before any one stands out."

@@ -9,7 +9,7 @@ from rich.cells import cell_len, chop_cells
 
 from pyanalysis.report.terminal import printable
 
-LONGEST_NAME = 26
+LONGEST_NAME, LONGEST_TICK = 26, 20
 CHARACTERS_ACROSS = 52
 MOST_TICKS = 20
 
@@ -39,7 +39,7 @@ def wrapped(text: str, width: int) -> str:
 
 def name_ticks(axis: Axis, names: Sequence[object]) -> None:
     """Names at 0, 1, 2… along the bottom: numbers are thinned to fit, and words are slanted."""
-    texts = [shortened(str(name)) for name in names]
+    texts = [shortened(str(name), LONGEST_TICK) for name in names]
     room = max(1, CHARACTERS_ACROSS // (max(map(cell_len, texts), default=0) + 1))
     are_words = not all(text.removeprefix("-").isdecimal() for text in texts)
     slanted = are_words and len(texts) > room
@@ -66,5 +66,7 @@ def number_ticks(axis: Axis, *, percent: bool = False, most: int = 6) -> None:
 
 
 def _plain(number: float) -> str:
+    if 1e-7 <= abs(number) < 1e-4:  # where Python would turn to powers of ten, halfway along an axis
+        return f"{number:.12f}".rstrip("0").replace("-", "−")
     text = f"{number + 0:,.10g}" if abs(number) < 1e8 else f"{number:.6g}"
     return text.replace("e+0", "e").replace("e+", "e").replace("e-0", "e-").replace("-", "−")

@@ -25,7 +25,8 @@ def over_exact(
     edges = np.unique(np.linspace(ends.min(), ends.max(), BINS + 1))
     if edges.size <= BINS:  # too narrow for floats to divide
         return
-    exact = np.diff(cdf(np.append(np.nextafter(edges[0], -np.inf), edges[1:])))
+    # As in NumPy's histogram, a bin holds its left edge, and the last holds both.
+    exact = np.diff(cdf(np.append(np.nextafter(edges[:-1], -np.inf), edges[-1])))
     shown = shortened(name)
     caption = f"{counted(values.size, 'draw')}, in {BINS} equal bins."
     picture = Picture(f"Draws of {shown} over the exact density", shown, "Share in each bin", caption)

@@ -45,9 +45,10 @@ def _intervals(shown: Sequence[Drops], in_all: int) -> Picture:
     )
     if in_all > 1:
         caption += " Each mark's shape is that data set's verdict on its own."
-    title = "What the rate could be" if in_all == 1 else "What each rate could be"
-    title += f": the {len(shown)} most suspect" * (in_all > len(shown))
-    names = [drops.name if in_all > 1 else f"{drops.successes:,} of {drops.trials:,}" for drops in shown]
+        title = "What each rate could be" + f": the {len(shown)} most suspect" * (in_all > len(shown))
+    else:
+        title = f"What the rate could be, after {shown[0].successes:,} of {shown[0].trials:,}"
+    names = [drops.name if in_all > 1 else "" for drops in shown]
     picture = row_picture(title, names, "Rate" if is_shared else "Rate, as a part of the fair rate", caption)
     ax, rows, verdicts = picture.ax, np.arange(len(shown)), [drops.verdict for drops in shown]
     colours = [VERDICT_LOOKS[verdict]["color"] for verdict in verdicts]
