@@ -22,7 +22,12 @@ from pyanalysis.engine.programs import Executable
 from pyanalysis.engine.runner import ProcessFailed, Runner
 
 USUAL_ITERATIONS = 2000
+DIGITS = 12
 _BAD_DATA = re.compile(r"processing stage=data initialization|Exception: \w+_namespace::\w+_model: ")
+
+
+def stan_seed(seed: np.random.SeedSequence) -> int:
+    return int(seed.generate_state(1)[0] >> 1)
 
 
 @dataclass(frozen=True)
@@ -68,9 +73,26 @@ class Target:
 
         return Draws.join(self.runner.map(one, range(1, chains + 1)))
 
-    def chain(self, seed: np.random.SeedSequence, chain: int, draws: int, *, digits: int = 12) -> Draws:
+    def chain(
+        self, seed: np.random.SeedSequence, chain: int, draws: int, *, digits: int = DIGITS, thin: int = 1
+    ) -> Draws:
+        """`draws` draws, each `thin` iterations after the last."""
         with self.workspace() as folder:
-            self.run_chain(folder, seed, chain, draws, f"sig_figs={digits}")
+            self.run_chain(folder, seed, chain, draws * thin, f"sig_figs={digits}", thin=thin)
+            return self.read(folder / "output.csv")
+
+    def values_at(self, parameters: Mapping[str, Any], seed: np.random.SeedSequence) -> Draws:
+        """All the program's variables at these parameters, as one draw.
+
+        Unlike `generate_quantities`, a chain that stands still gives the transformed parameters too.
+        """
+        from cmdstanpy import write_stan_json
+
+        with self.workspace() as folder:
+            write_stan_json(f"{folder}/start.json", parameters)
+            method = ["sample", "num_samples=1", "num_warmup=0", "algorithm=fixed_param"]
+            method += [f"init={folder}/start.json", "random", f"seed={stan_seed(seed)}"]
+            self.run(folder, method, f"sig_figs={DIGITS}")
             return self.read(folder / "output.csv")
 
     @contextmanager
@@ -86,12 +108,12 @@ class Target:
             yield Path(scratch)
 
     def run_chain(
-        self, folder: Path, seed: np.random.SeedSequence, chain: int, draws: int, *output: str
+        self, folder: Path, seed: np.random.SeedSequence, chain: int, draws: int, *output: str, thin: int = 1
     ) -> None:
         settings = self.settings
-        method = ["sample", f"num_samples={draws}", f"num_warmup={settings.warmup}"]
+        method = ["sample", f"num_samples={draws}", f"num_warmup={settings.warmup}", f"thin={thin}"]
         method += ["adapt", f"delta={settings.adapt_delta}", f"id={chain}"]
-        method += ["random", f"seed={seed.generate_state(1)[0] >> 1}"]
+        method += ["random", f"seed={stan_seed(seed)}"]
         self.run(folder, method, *output, iterations=settings.warmup + draws)
 
     def run(self, folder: Path, method: list[str], *output: str, iterations: int = 0) -> None:

@@ -1,0 +1,45 @@
+"""The command `sbc`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pyanalysis.cli.checks import AdaptDelta, Fair, OptionalModel, Prior, Scale, Timeout, Warmup
+from pyanalysis.cli.shared import Csv, Jobs, Json, Report, Seed, Sides, call, option
+
+
+def sbc(
+    model: OptionalModel = None,
+    stan: Annotated[Path | None, option("FILE", "Calibrate this Stan program.")] = None,
+    simulator: Annotated[
+        str | None, option("FILE.py:NAME", "Its simulator: def NAME(rng) -> (parameters, data).")
+    ] = None,
+    simulations: Annotated[int | None, option("N", "How many data sets to fit. [1000]")] = None,
+    quantity: Annotated[
+        list[str] | None, option("NAME", "Also rank this variable of the program. May be repeated.")
+    ] = None,
+    log_lik: Annotated[bool, typer.Option(help="Rank the log likelihood.")] = True,
+    out: Annotated[Path | None, option("DIR", "Keep the run here, to resume or extend it.")] = None,
+    save_data: Annotated[Path | None, option("DIR", "Write the data of lost and divergent fits.")] = None,
+    size: Annotated[int | None, option("N", "Rolls or trials in a MODEL's data sets. [100]")] = None,
+    sides: Sides = None,
+    prior: Prior = None,
+    fair: Fair = None,
+    scale: Scale = None,
+    warmup: Warmup = None,
+    samples: Annotated[int | None, option("N", "Draws a fit, before thinning. [500]")] = None,
+    adapt_delta: AdaptDelta = None,
+    timeout: Timeout = None,
+    seed: Seed = None,
+    jobs: Jobs = None,
+    scheduler: Annotated[str | None, option("ADDRESS", "Fit on this Dask cluster.")] = None,
+    json: Json = False,
+    csv: Csv = False,
+    report: Report = None,
+) -> None:
+    """Simulation-based calibration: is a model right, where there is no exact answer?
+
+    Exits with 0 for pass, 1 for fail and 3 for inconclusive.
+    """
+    call("sbc", **locals())
