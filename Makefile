@@ -8,7 +8,7 @@ export GIVEN_DATA := $(value DATA)
 unexport DATA
 data_or = $(if $(GIVEN_DATA),"$$GIVEN_DATA",$(1))
 
-.PHONY: help setup compare fit exact test lint clean
+.PHONY: faults help setup compare dice sbc fit exact studies test lint clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
@@ -16,13 +16,27 @@ help: ## List the targets
 setup: .venv/installed ## Install pyanalysis into .venv
 
 compare: setup ## Judge Stan's posteriors and Bayes factors against the exact ones
-	@$(RUN) compare $(MODEL) $(call data_or,) $(ARGS)
+	@$(RUN) compare $(MODEL) $(call data_or,) --report reports/compare.html $(ARGS)
+
+dice: setup ## Judge whether dice are fair: yours with DATA=, or else four published ones
+	@$(RUN) dice $(call data_or,) --report reports/dice.html $(ARGS)
+
+sbc: setup ## Calibrate a model by simulation; for your own, ARGS="--stan FILE --simulator FILE.py:NAME"
+	@$(RUN) sbc $(or $(MODEL),$(if $(findstring --stan,$(ARGS)),,dirichlet)) $(ARGS)
 
 fit: setup ## Fit one model in Stan, with the exact values beside it
 	@$(RUN) fit $(or $(MODEL),softmax) $(call data_or,foletta) $(ARGS)
 
 exact: setup ## Show the exact posterior and Bayes factor
 	@$(RUN) exact $(or $(MODEL),softmax) $(call data_or,foletta) $(ARGS)
+
+studies: setup ## Build the five worked studies, as reports/NAME.html
+	@status=0; for name in speedrun casino sharpshooter classics power; do \
+		$(RUN) study $$name --report reports/$$name.html $(ARGS) || status=$$?; echo; \
+	done; exit $$status
+
+faults: setup ## Plant known faults, and show which rules catch them
+	@$(RUN) faults --report reports/faults.html $(ARGS)
 
 test: .venv/installed-test ## Run the tests, on real CmdStan
 	$(BIN)/pytest -q -n auto --dist worksteal $(ARGS)

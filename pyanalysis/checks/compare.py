@@ -63,7 +63,7 @@ def compare(
     elif stan is not None:
         sources = users_targets(stan, cases, read_data(stan_data), runner, settings)
 
-    # Every test gets the same share of the budget, so a case's share follows its number of quantities.
+    # A case's share of the budget follows its number of quantities, so a d100 is not starved.
     weights = [len(reference.quantities) for reference in references]
     with progress("Checking", sum(weights)) as advance:
 

@@ -145,7 +145,7 @@ def _quantity_table(check: PosteriorCheck) -> Table:
             f"{quantity.ess[LOCATION]:,.0f}",
             f"{quantity.rhat:.3f}",
             f"{np.abs(quantity.t).max():.1f}",
-            "FAIL" if quantity.finding(check.alpha) else "ok",
+            "FAIL" if quantity.finding else "ok",
         ]
         for quantity in shown
     ]

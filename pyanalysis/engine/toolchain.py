@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
@@ -25,7 +25,7 @@ class Toolchain:
     home: Path
     version: str
     origin: str
-    environment: dict[str, str] = field(default_factory=dict)
+    environment: dict[str, str]
     """What a compile needs on top of the user's environment."""
 
     @property
@@ -47,8 +47,8 @@ def existing_toolchain() -> Toolchain | None:
     if home := os.environ.get("CMDSTAN"):
         return _at(Path(home).expanduser().resolve(), "the CMDSTAN variable")
     if (active := os.environ.get("CONDA_PREFIX")) and Path(active, "bin", "cmdstan").is_dir():
-        return _in_conda_prefix(Path(active), "the active conda environment")
-    return _in_conda_prefix(our_prefix(), "pyanalysis's cache") if _is_intact(our_prefix()) else None
+        return _at(Path(active, "bin", "cmdstan"), "the active conda environment")
+    return _at(our_prefix() / "bin" / "cmdstan", "pyanalysis's cache") if _is_intact(our_prefix()) else None
 
 
 def toolchain() -> Toolchain:
@@ -60,7 +60,7 @@ def toolchain() -> Toolchain:
     return toolchain()
 
 
-def _at(home: Path, origin: str, environment: dict[str, str] | None = None) -> Toolchain:
+def _at(home: Path, origin: str) -> Toolchain:
     makefile = home / "makefile"
     found = makefile.is_file() and re.search(r"CMDSTAN_VERSION := ((\d+)\.(\d+)\S*)", makefile.read_text())
     remedy = "Point it at another CmdStan, or unset it and pyanalysis will install its own."
@@ -69,15 +69,14 @@ def _at(home: Path, origin: str, environment: dict[str, str] | None = None) -> T
     if (int(found[2]), int(found[3])) < OLDEST_VERSION:
         oldest = ".".join(map(str, OLDEST_VERSION))
         raise RunError(f"CmdStan {found[1]}, from {origin}, is older than {oldest}. {remedy}")
-    return Toolchain(home, found[1], origin, environment or {})
+    return Toolchain(home, found[1], origin, _conda_compiler(home.parent))
 
 
-def _in_conda_prefix(prefix: Path, origin: str) -> Toolchain:
-    tools = prefix / "bin"
-    environment = {"PATH": f"{tools}{os.pathsep}{os.environ.get('PATH', '')}"}
+def _conda_compiler(tools: Path) -> dict[str, str]:
+    """A CmdStan from conda links only with the compiler beside it, whether or not conda is active."""
     for compiler in [*tools.glob("*-conda-*-g++"), *tools.glob("*-apple-*-clang++")]:
-        environment["CXX"] = compiler.name
-    return _at(tools / "cmdstan", origin, environment)
+        return {"CXX": compiler.name, "PATH": f"{tools}{os.pathsep}{os.environ.get('PATH', '')}"}
+    return {}
 
 
 def _is_intact(prefix: Path) -> bool:

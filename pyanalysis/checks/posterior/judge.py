@@ -28,8 +28,6 @@ class PosteriorCheck:
     divergences: int
     quantities: tuple[QuantityCheck, ...] = ()
     resolution: float = np.inf
-    alpha: float = np.nan
-    """The error rate of each single test."""
     preview: Draws | None = field(default=None, repr=False)
     """Some of the draws of each quantity, with their divergences, for pictures."""
 
@@ -51,10 +49,10 @@ class PosteriorCheck:
         return {key: getattr(self, key) for key in fields} | {"quantities": quantities}
 
 
-def findings(quantities: Sequence[QuantityCheck], alpha: float, parameters: Sequence[str]) -> list[str]:
+def findings(quantities: Sequence[QuantityCheck], parameters: Sequence[str]) -> list[str]:
     """Parameters before derived quantities, and the plainest errors first."""
     ranked = sorted(quantities, key=lambda q: (q.name not in parameters, -np.abs(q.t).max()))
-    return [finding for quantity in ranked if (finding := quantity.finding(alpha))]
+    return [finding for quantity in ranked if (finding := quantity.finding)]
 
 
 def doubts(ledger: Ledger, check: PosteriorCheck, wanted: float | None) -> Iterator[str]:
@@ -76,7 +74,7 @@ def doubts(ledger: Ledger, check: PosteriorCheck, wanted: float | None) -> Itera
 
 
 def _highest_rhat(ledger: Ledger, quantity: QuantityCheck) -> float:
-    """1.01, or more where the ESS is so small that correct chains often pass 1.01 by chance."""
+    """1.01, or up to 1.05 where the ESS is so small that correct chains often pass 1.01 by chance."""
     halves = 2 * ledger.chains
     batch_ess = quantity.ess.min() / ledger.totals[quantity.name].batches
-    return max(1.01, 1 + (halves + 8 * np.sqrt(halves)) / (2 * batch_ess))
+    return float(np.clip(1 + (halves + 8 * np.sqrt(halves)) / (2 * batch_ess), 1.01, 1.05))

@@ -34,13 +34,15 @@ class QuantityCheck:
     """Each score's mean, less what it should be."""
     standard_errors: Floats
     degrees: Floats
+    alphas: Floats
+    """The error rate of each test."""
     histogram: np.ndarray = field(repr=False)
     """Counts of the draws' exact CDF values, in equal bins."""
     scale: Scale = field(repr=False)
     """The exact CDF."""
 
     @classmethod
-    def of(cls, name: str, ledger: Ledger) -> "QuantityCheck":
+    def of(cls, name: str, ledger: Ledger, budget: float) -> "QuantityCheck":
         totals, baseline = ledger.totals[name], ledger.baselines.get(name)
         # Too few far draws shrink the observed variance and too many exceed the known: take the larger.
         variance = np.maximum(scores.NULL_VARIANCES, totals.variances) / totals.ess
@@ -60,6 +62,7 @@ class QuantityCheck:
             totals.means - expected,
             np.sqrt(variance),
             ess / EFFECTIVE_DRAWS_A_DEGREE,
+            budget * scores.SHARES,
             totals.histogram,
             ledger.scales[name],
         )
@@ -83,17 +86,24 @@ class QuantityCheck:
         change = (self.errors[SPREAD] - self.errors[LOCATION] ** 2) / scores.SPREAD_SLOPE
         return float(np.sqrt(max(1 + change, 0)))
 
-    def resolution(self, alpha: float) -> float:
-        """The least shift in sd, and share of the sd, that tests at `alpha` would each catch."""
-        reach = (ndtri(POWER) - stdtrit(self.degrees, alpha / 2)) * self.standard_errors
+    @property
+    def limits(self) -> Floats:
+        """The |t| past which each test fails."""
+        return -stdtrit(self.degrees, self.alphas / 2)
+
+    @property
+    def resolution(self) -> float:
+        """The least shift in sd, and share of the sd, that the tests would each catch."""
+        reach = (ndtri(POWER) + self.limits) * self.standard_errors
         # Too wide is the harder side: the score's own scatter grows with the variance.
         lost = reach[SPREAD] / scores.SPREAD_SLOPE
         widening = (1 - lost) ** -0.5 - 1 if lost < 1 else np.inf
         return float(max(reach[LOCATION] / scores.LOCATION_SLOPE, widening))
 
-    def finding(self, alpha: float) -> str | None:
+    @property
+    def finding(self) -> str | None:
         """What is wrong, if any test fails."""
-        failed = self.p_values < alpha
+        failed = self.p_values < self.alphas
         if not failed.any():
             return None
         # A shift also moves the spread and the tails, and a wrong width moves the tails.

@@ -11,7 +11,6 @@ from pyanalysis.checks.posterior.judge import PosteriorCheck
 from pyanalysis.checks.posterior.ledger import Ledger
 from pyanalysis.checks.posterior.quantity import QuantityCheck
 from pyanalysis.checks.posterior.reference import Reference
-from pyanalysis.checks.posterior.scores import TESTS
 from pyanalysis.draws import Draws
 from pyanalysis.draws.readers import holding
 
@@ -19,12 +18,18 @@ PREVIEW_LENGTH = 1000
 SHORTEST_CHAIN = 8
 WILD_SHARE = 0.05
 """Of the budget, for single wild draws. The rest is for the scores."""
+JOINT_SHARE = 0.5
+"""Of that, for derived quantities. A small error in every parameter adds up in the log likelihood."""
 
 
 class Run:
     def __init__(self, reference: Reference, seed: np.random.SeedSequence, budget: float) -> None:
         self.reference = reference
-        self.alpha = (1 - WILD_SHARE) * budget / (len(TESTS) * len(reference.quantities))
+        joint = JOINT_SHARE * bool(reference.derived)
+        groups = [(reference.parameters, 1 - joint), (reference.derived, joint)]
+        self.budgets = {
+            name: (1 - WILD_SHARE) * budget * share / len(names) for names, share in groups for name in names
+        }
         self._wild_budget = WILD_SHARE * budget / (2 * len(reference.parameters))
         self._rng = np.random.default_rng(seed)
         self._ledger: Ledger
@@ -56,12 +61,14 @@ class Run:
 
     def look(self, share: float) -> PosteriorCheck:
         """The tests as they stand, with `share` of the scores' budget."""
-        ledger, parameters, alpha = self._ledger, self.reference.parameters, self.alpha * share
-        quantities = tuple(QuantityCheck.of(name, ledger) for name in self.reference.quantities)
-        resolution = max(quantity.resolution(alpha) for quantity in quantities[: len(parameters)])
-        found = tuple(judge.findings(quantities, alpha, parameters))
+        ledger, parameters = self._ledger, self.reference.parameters
+        quantities = tuple(
+            QuantityCheck.of(name, ledger, share * whole) for name, whole in self.budgets.items()
+        )
+        resolution = max(quantity.resolution for quantity in quantities[: len(parameters)])
+        found = tuple(judge.findings(quantities, parameters))
         return PosteriorCheck(
-            found, (), ledger.size, ledger.divergences, quantities, resolution, alpha, self._preview
+            found, (), ledger.size, ledger.divergences, quantities, resolution, self._preview
         )
 
     def conclude(self, share: float, wanted: float | None, proofs: Iterable[str] = ()) -> PosteriorCheck:

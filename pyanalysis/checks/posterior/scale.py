@@ -20,21 +20,25 @@ class Scale:
 
     points: Floats
     z: Floats
+    size: float
+    """How many draws the CDF was made from. Infinite for an exact one."""
 
     @classmethod
     def of_distribution(cls, distribution: Any) -> "Scale":
         points = _with_predecessors(distribution.ppf(_LEVELS))
-        return cls._of_cdf(points, distribution.cdf(points))
+        return cls._of_cdf(points, distribution.cdf(points), np.inf)
 
     @classmethod
     def of_draws(cls, values: Floats) -> "Scale":
         ordered = np.sort(np.clip(values, -_LARGEST, _LARGEST), axis=None)
         points = _with_predecessors(ordered[(_LEVELS * ordered.size).astype(int)])
-        return cls._of_cdf(points, np.searchsorted(ordered, points, side="right") / ordered.size)
+        return cls._of_cdf(
+            points, np.searchsorted(ordered, points, side="right") / ordered.size, ordered.size
+        )
 
     @classmethod
-    def _of_cdf(cls, points: Floats, cdf: Floats) -> "Scale":
-        return cls(points, np.maximum.accumulate(np.clip(ndtri(cdf), -_FARTHEST, _FARTHEST)))
+    def _of_cdf(cls, points: Floats, cdf: Floats, size: float) -> "Scale":
+        return cls(points, np.maximum.accumulate(np.clip(ndtri(cdf), -_FARTHEST, _FARTHEST)), size)
 
     def normal(self, values: Floats, rounding: Rounding, rng: np.random.Generator) -> Floats:
         """Where ties matter, from rounding or a discrete law, each draw takes a random place in its cell."""

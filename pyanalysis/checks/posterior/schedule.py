@@ -10,6 +10,7 @@ from scipy.special import ndtri
 from pyanalysis.checks.posterior.judge import COARSEST_RESOLUTION, LEAST_ESS, PosteriorCheck
 from pyanalysis.checks.posterior.reference import Reference
 from pyanalysis.checks.posterior.run import Run
+from pyanalysis.checks.posterior.scores import LOCATION, SHARES
 from pyanalysis.checks.verdicts import BUDGET, POWER
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.options import Number, number
@@ -52,7 +53,8 @@ def check_posterior(
 
     wanted = resolution or DEFAULT_RESOLUTION
     last_share = 1 - EARLY_SHARE * len(EARLY_LOOKS)
-    ideal = max(((ndtri(POWER) - ndtri(run.alpha * last_share / 2)) / wanted) ** 2, CHAINS * FIRST_LENGTH)
+    alpha = run.budgets[reference.parameters[0]] * last_share * SHARES[LOCATION]
+    ideal = max(((ndtri(POWER) - ndtri(alpha / 2)) / wanted) ** 2, CHAINS * FIRST_LENGTH)
     longest = max(FIRST_LENGTH, min(LONGEST_CHAIN, LARGEST_BATCH // (CHAINS * len(reference.quantities))))
     length, looks, done = FIRST_LENGTH, list(EARLY_LOOKS), 0.0
     for batch in count(1):

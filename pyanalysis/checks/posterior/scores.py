@@ -7,6 +7,8 @@ from pyanalysis.draws.rounding import Floats
 
 TESTS = ("location", "spread", "lower tail", "upper tail")
 LOCATION, SPREAD, LOWER_TAIL, UPPER_TAIL = range(4)
+SHARES = np.array([0.4, 0.4, 0.1, 0.1])
+"""Of a quantity's budget. Location and spread set the resolution, so they get the most."""
 TAIL = 0.05
 CLIP = 3.0
 """Unclipped, a few far draws would decide a mean, and it would not be normal far enough out."""

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from scipy.special import stdtrit
 
 from pyanalysis.checks.comparison import CaseCheck
 from pyanalysis.checks.posterior import PosteriorCheck
@@ -22,13 +21,13 @@ TEST_MARKERS = ("o", "s", "<", ">")
 def of_quantities(check: PosteriorCheck) -> Iterator[Picture]:
     if not check.quantities:
         return
-    ranked = sorted(check.quantities, key=lambda quantity: -_used(quantity, check.alpha).max())
+    ranked = sorted(check.quantities, key=lambda quantity: -_used(quantity).max())
     shown = ranked[:MOST_QUANTITIES]
     title = (
         "Every test" if shown == ranked else f"Tests of the {len(shown)} worst of {len(ranked)} quantities"
     )
     caption = "Four tests a quantity. One mark past the dashed line fails the check."
-    used = np.array([_used(quantity, check.alpha) for quantity in shown])
+    used = np.array([_used(quantity) for quantity in shown])
     if check.verdict != "pass" and used.max() <= 1:
         caption += " None is past it here: the trouble is the one named in the verdict."
     picture = row_picture(title, [quantity.name for quantity in shown], X_LABEL, caption)
@@ -57,12 +56,12 @@ def worst_first(cases: Sequence[CaseCheck]) -> list[CaseCheck]:
     return sorted(cases, key=lambda case: (case.verdict != "fail", case.verdict == "pass", -_most_used(case)))
 
 
-def _used(quantity: QuantityCheck, alpha: float) -> np.ndarray:
-    return np.fmin(np.abs(quantity.t / stdtrit(quantity.degrees, alpha / 2)), FARTHEST)
+def _used(quantity: QuantityCheck) -> np.ndarray:
+    return np.fmin(np.abs(np.divide(quantity.t, quantity.limits)), FARTHEST)
 
 
 def _most_used(case: CaseCheck) -> float:
-    used = [_used(quantity, case.posterior.alpha).max() for quantity in case.posterior.quantities]
+    used = [_used(quantity).max() for quantity in case.posterior.quantities]
     if evidence := case.evidence:
         used.append(np.fmin(abs(evidence.estimate - evidence.exact) / evidence.allowed, FARTHEST))
     return float(max(used, default=0))

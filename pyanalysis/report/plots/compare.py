@@ -6,7 +6,6 @@ import numpy as np
 from scipy.special import ndtri
 
 from pyanalysis.checks.comparison import CaseCheck, Comparison
-from pyanalysis.checks.posterior.ledger import REFERENCE_BATCH
 from pyanalysis.checks.posterior.quantity import QuantityCheck
 from pyanalysis.checks.posterior.reference import LOG_LIKELIHOOD
 from pyanalysis.checks.posterior.scores import LOCATION, NULL_VARIANCES
@@ -40,7 +39,7 @@ def _against_reference(case: CaseCheck) -> Iterator[Picture]:
         quantity = _telling_first(case)[0]
         span = quantity.scale.quantile(-WIDEST_Z), quantity.scale.quantile(WIDEST_Z)
         yield from mcmc.over_exact(check.preview, quantity.name, quantity.scale.cdf, span)
-        yield _ecdf_difference(quantity, check.alpha)
+        yield _ecdf_difference(quantity)
 
 
 def _trouble(case: CaseCheck) -> Iterator[Picture]:
@@ -53,22 +52,19 @@ def _trouble(case: CaseCheck) -> Iterator[Picture]:
 
 def _telling_first(case: CaseCheck) -> list[QuantityCheck]:
     """Failures first and parameters before the log likelihood, as in the verdict's own words."""
-    alpha = case.posterior.alpha
     return sorted(
         case.posterior.quantities,
-        key=lambda it: (not it.finding(alpha), it.name == LOG_LIKELIHOOD, -np.abs(it.t).max()),
+        key=lambda it: (not it.finding, it.name == LOG_LIKELIHOOD, -np.abs(it.t).max()),
     )
 
 
-def _ecdf_difference(quantity: QuantityCheck, alpha: float) -> Picture:
+def _ecdf_difference(quantity: QuantityCheck) -> Picture:
     counts = quantity.histogram
     exact = np.linspace(0, 1, counts.size + 1)
     difference = np.append(0, np.cumsum(counts)) / counts.sum() - exact
     variance = quantity.standard_errors[LOCATION] ** 2 / NULL_VARIANCES[LOCATION]
-    if quantity.scale.cdf(quantity.scale.points[-1]) > 1 - 1e-9:
-        # Only a CDF made from draws reaches 1, and it carries the noise of the batch that it was made from.
-        variance += 1 / REFERENCE_BATCH
-    reach = -ndtri(alpha / 2) * np.sqrt(exact * (1 - exact) * variance)
+    variance += 1 / quantity.scale.size
+    reach = -ndtri(quantity.alphas.min() / 2) * np.sqrt(exact * (1 - exact) * variance)
     caption = (
         f"All {counted(int(counts.sum()), 'draw')}. A dip means too high and a hump too low. A dip and then "
         "a hump means too narrow, and the reverse too wide. The band is a guide: the tests give the verdict."
@@ -76,7 +72,7 @@ def _ecdf_difference(quantity: QuantityCheck, alpha: float) -> Picture:
     title = f"How far {shortened(quantity.name)} strays from exact"
     picture = Picture(title, "Exact quantile", "Draws' ECDF − exact CDF", caption)
     ax = picture.ax
-    ax.plot(exact, difference, color=ORANGE if quantity.finding(alpha) else BLUE, label="Draws", zorder=3)
+    ax.plot(exact, difference, color=ORANGE if quantity.finding else BLUE, label="Draws", zorder=3)
     ax.axhline(0, color=INK, lw=1, ls="--", label="Exact")
     ax.fill_between(exact, -reach, reach, fc=PALE_GREEN, ec=GREY, lw=0.4, label="What chance allows")
     number_ticks(ax.xaxis, percent=True)
