@@ -4,6 +4,7 @@ from pyanalysis.core.errors import InputError
 from pyanalysis.counts import die_size
 from pyanalysis.counts.limits import MOST_FACES
 from pyanalysis.counts.outcomes import Outcomes
+from pyanalysis.counts.resemblance import bell_shaped_sum
 from pyanalysis.counts.tallies import Face, Tally
 from pyanalysis.counts.values import Value, count_of, is_word, key, quoted
 
@@ -83,8 +84,11 @@ def _numbered_faces(
         return named
     assumed = die_size.assumed_die(seen, outcomes.subject)
     notes.append(ASSUMED)
-    if (dice := die_size.likely_sum(seen)) and sum(seen.values()) >= 3 * len(assumed):
-        notes.append(f"if these are sums, pass --fair {dice}")
+    if dice := bell_shaped_sum(seen):
+        raise InputError(
+            f"{outcomes.subject} could be totals of {dice} (--fair {dice}), or rolls of a d{len(assumed)} "
+            f"that favours its middle faces (--sides {len(assumed)}). Pass the one that you mean."
+        )
     return assumed
 
 

@@ -34,6 +34,7 @@ TOTAL = re.compile(r"\b(totals?|sum|mean|average|avg|cumulative)\b")
 DERIVED = re.compile(
     r"^(%|p)$|\b(expected|percent|percentage|pct|share|proportion|probability|rate|modifier|bonus)\b"
 )
+NUMBERED_ROW = re.compile(r"\d+\)|(roll|throw|toss|flip|trial|#) ?#?\d+")
 NOTE = re.compile(r"\b(notes?|comments?|remarks?)\b")
 
 

@@ -6,6 +6,7 @@ import difflib
 import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,16 +15,19 @@ import numpy as np
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
 from pyanalysis.counts.catalogue import published
+from pyanalysis.counts.die_size import STANDARD_SIDES
 from pyanalysis.counts.layouts import read_table
+from pyanalysis.counts.limits import MOST_FACES
 from pyanalysis.counts.outcomes import UNNAMED, Outcomes
 from pyanalysis.counts.request import Request
+from pyanalysis.counts.resemblance import could_be_rolls
 from pyanalysis.counts.successes import checked_runs
 from pyanalysis.counts.tables.columns import Column
-from pyanalysis.counts.tables.files import file_table
+from pyanalysis.counts.tables.files import file_tables
 from pyanalysis.counts.tables.frames import frame_table
 from pyanalysis.counts.tallies import Runs, Tally
 from pyanalysis.counts.typed import typed_counts, typed_runs
-from pyanalysis.counts.values import Value, shortened, value_of
+from pyanalysis.counts.values import Value, is_word, quoted, shortened, value_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,13 +43,26 @@ def load(source: Source, request: Request) -> tuple[Sequence[Outcomes | Runs], l
     if pandas and isinstance(source, pandas.DataFrame | pandas.Series):
         return read_table(frame_table(source), request)
     if isinstance(source, os.PathLike) or (isinstance(source, str) and _is_file(source)):
-        return read_table(file_table(source, request), request)
-    item = _from_text(source, request) if isinstance(source, str) else _from_object(source, request)
+        return _from_file(source, request)
+    notes: list[str] = []
+    item = _from_text(source, request, notes) if isinstance(source, str) else _from_object(source, request)
     if request.column or request.by:
         raise InputError(
             "--column and --by choose from a file or a DataFrame: leave them out for these data."
         )
-    return [item], []
+    return [item], notes
+
+
+def _from_file(path: PathLike, request: Request) -> tuple[Sequence[Outcomes | Runs], list[str]]:
+    tables = file_tables(path, request)
+    if "" in tables:
+        return read_table(tables[""], request)
+    items, notes = [], [f"split at the names {quoted(tables)}"]
+    for name, table in tables.items():
+        found, remarks = read_table(table, request)
+        items += [replace(item, name=name if len(found) == 1 else f"{name} {item.name}") for item in found]
+        notes += remarks
+    return items, notes
 
 
 def _is_file(text: str) -> bool:
@@ -56,13 +73,15 @@ def _is_file(text: str) -> bool:
     return text == "-" or os.path.exists(path)  # noqa: PTH110
 
 
-def _from_text(text: str, request: Request) -> Outcomes | Runs:
+def _from_text(text: str, request: Request, notes: list[str]) -> Outcomes | Runs:
     name = UNNAMED
     if entry := published().get(text.strip().lower()):
         name, text = entry.name, entry.data
     if runs := typed_runs(text, name):
         return runs
     if counts := typed_counts(text):
+        if not entry and _is_unclear(counts, request):
+            notes.append("each number was taken as one face's count (if they are rolls, pass --layout rolls)")
         return _from_numbers(name, counts, request)
     close = difflib.get_close_matches(Path(text).name, published(), n=1)
     raise InputError(
@@ -86,11 +105,31 @@ def _from_object(source: object, request: Request) -> Outcomes | Runs:
     if isinstance(source, Mapping):
         return Outcomes.of_tally(UNNAMED, zip(_values(source), _values(source.values()), strict=True))
     if isinstance(source, list | tuple | range) or (isinstance(source, np.ndarray) and source.ndim == 1):
-        return _from_numbers(UNNAMED, source, request)
+        return _from_list(source, request)
     raise InputError(
         "DATA must be a path, a text such as 44/300, a flat list of counts, a mapping of face to count, "
         f"or a DataFrame, not this {type(source).__name__}."
     )
+
+
+def _from_list(cells: Sequence[object] | np.ndarray, request: Request) -> Outcomes:
+    sample = _values(cells[: MOST_FACES + 1])
+    is_trials = request.for_rate and len(sample) > 2 and set(sample) <= {0, 1}
+    if not request.layout and sample and (is_trials or all(map(is_word, sample))):
+        request = replace(request, layout="rolls")
+    if _is_unclear(sample, request):
+        raise InputError(
+            f"These {len(cells):,} numbers could be rolls (layout='rolls'), or one count a face "
+            "(layout='tally'). Pass the one that you mean."
+        )
+    return _from_numbers(UNNAMED, cells, request)
+
+
+def _is_unclear(numbers: Sequence[Value], request: Request) -> bool:
+    """Whether what would be read as a tally could well be rolls."""
+    # Twenty rolls of a d20 are a likely list, but eleven rolls of 2d6 are not.
+    is_one_a_face = request.sides == len(numbers) and request.sides not in STANDARD_SIDES
+    return not request.layout and not is_one_a_face and could_be_rolls(numbers)
 
 
 def _from_numbers(name: str, numbers: Sequence[object] | np.ndarray, request: Request) -> Outcomes:

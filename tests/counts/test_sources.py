@@ -34,9 +34,42 @@ def test_every_kind_of_source_gives_the_same_die(source):
     assert {type(number) for number in (*die.faces, *die.counts)} == {int}
 
 
-def test_a_list_is_rolls_only_when_told():
-    assert read_dice(ROLLS).items[0].counts == tuple(ROLLS)
+def test_a_list_that_could_be_rolls_needs_a_layout():
+    with pytest.raises(InputError, match=r"layout='rolls'.*layout='tally'"):
+        read_dice(ROLLS)
+    assert read_dice(ROLLS, layout="tally").items[0].counts == tuple(ROLLS)
     assert read_dice(ROLLS, layout="rolls").items[0].counts == (2, 1, 1, 3)
+
+
+@pytest.mark.parametrize("rolls", [20, 37, 100, 500, 2000])
+@pytest.mark.parametrize("faces", [range(2), range(1, 7), range(10), range(1, 21), range(1, 101)], ids=str)
+def test_a_list_of_rolls_is_never_taken_for_a_many_sided_die(faces, rolls):
+    with pytest.raises(InputError, match="layout='rolls'"):
+        read_dice(np.random.default_rng(0).choice(faces, rolls))
+
+
+def test_nor_is_a_list_of_totals_or_one_with_a_typo():
+    for rolls in ([a + b for a in range(1, 7) for b in range(1, 7)] * 5, [*ROLLS * 9, 444]):
+        with pytest.raises(InputError, match="layout='rolls'"):
+            read_dice(rolls)
+
+
+@pytest.mark.parametrize(("sides", "rolls"), [(6, 20), (20, 1000), (38, 4000), (100, 5000)])
+def test_a_list_of_counts_needs_no_layout(sides, rolls):
+    counts = np.random.default_rng(0).multinomial(rolls, [1 / sides] * sides)
+    assert read_dice(counts).items[0].counts == tuple(counts)
+
+
+def test_typed_numbers_are_a_tally_but_say_so_if_they_look_like_rolls():
+    reading = read_dice(",".join(map(str, ROLLS * 4)))
+    assert reading.items[0].counts == tuple(ROLLS * 4) and "--layout rolls" in reading.summary
+    assert read_dice("jasp-multinomial").summary == "147 rolls of a d18"
+
+
+def test_lists_that_cannot_be_a_tally_are_trials():
+    assert read_dice(list("HTTHH")).items[0].counts == (3, 2)
+    (runs,) = read_runs([0, 1, 1, 0, 1]).items
+    assert (runs.successes, runs.trials) == ((3,), (5,))
 
 
 def test_a_tally_takes_the_faces_of_dice_notation():

@@ -11,11 +11,11 @@ from pyanalysis.counts.die_size import STANDARD_SIDES, TENS, smallest_holder
 from pyanalysis.counts.headings import is_named
 from pyanalysis.counts.layouts.roles import SAMPLE, Choice
 from pyanalysis.counts.limits import MOST_FACES
+from pyanalysis.counts.resemblance import could_be_rolls
 from pyanalysis.counts.tables.columns import Column
 from pyanalysis.counts.values import Value, key
 
 NUMBERED_FACE = re.compile(r"(?:face |side )?(-?\d+)(?:['’]?s)?")
-NUMBERED_ROW = re.compile(r"\d+\)|(roll|throw|toss|flip|trial|#) ?#?\d+")
 D6, D20, D100 = 6, 20, 100
 
 
@@ -31,7 +31,7 @@ def lists_faces(column: Column) -> bool:
         return False
     if column.numbers:
         return is_range([face for face in column.numbers if isinstance(face, int)])
-    return not all(NUMBERED_ROW.fullmatch(key(word)) for word in column.words)
+    return not all(headings.NUMBERED_ROW.fullmatch(key(word)) for word in column.words)
 
 
 def is_range(faces: Sequence[Value]) -> bool:
@@ -42,15 +42,19 @@ def is_range(faces: Sequence[Value]) -> bool:
     return numbers == list(TENS) or (numbers[0] <= 3 and numbers[-1] - numbers[0] < 1.25 * len(numbers))
 
 
-def are_counts_below_faces(columns: Sequence[Column], *, has_labels: bool) -> bool:
-    """Under the header 1, 2, 3, ...: a tally a row, or the rolls of numbered dice?"""
+def are_counts_below_faces(columns: Sequence[Column], label: Column | None) -> bool:
+    """Under the header 1, 2, 3, ...: a tally a row, each row's rolls, or the rolls of numbered dice?"""
     rows = len(columns[0])
-    if _largest(columns) > D20 or rows == 1:
+    first_rows = list(zip(*(column.cells(slice(D20)) for column in columns), strict=True))
+    like_rolls = sum(could_be_rolls([cell for cell in row if cell is not None]) for row in first_rows)
+    names_rows = label is not None and label.has_no_repeats
+    if like_rolls > len(first_rows) / 2 and (names_rows or rows == 1):
+        by = f" --by {label.as_typed}" if label else ""
+        raise _two_readings(f"The header could number each row's rolls (--layout rolls{by}), or list faces")
+    if _largest(columns) > D20 or rows == 1 or (label is not None and rows <= D20):
         return True
-    if rows > D20:
+    if rows > D20 and not names_rows:
         return False
-    if has_labels:
-        return True
     raise _two_readings("The header could number dice, with rolls below (--layout columns), or list faces")
 
 

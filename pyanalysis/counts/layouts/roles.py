@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
@@ -31,6 +31,7 @@ class Choice:
 
     @classmethod
     def of(cls, table: Table, request: Request) -> Choice:
+        table = _with_names_filled_down(table, request)
         chosen, by = table.find(request.column, "--column"), table.find(request.by, "--by")
         if both := [column.name for column in chosen if column in by]:
             raise InputError(
@@ -76,6 +77,21 @@ class Choice:
         )
         if note:
             self.table.notes.insert(0, note)
+
+
+def _with_names_filled_down(table: Table, request: Request) -> Table:
+    """People name a die on its first row only, and merged cells are saved that way."""
+    chosen, by = table.find(request.column, "--column"), table.find(request.by, "--by")
+    places = dict(table.places)
+    for place, column in table.places.items():
+        # A column that names what dropped is sparse too, but there a blank means no drop.
+        could_be_data = column in chosen or len(places) == 1 or request.success is not None
+        is_label = column in by or (is_named(column.name, headings.LABEL) and not could_be_data)
+        is_sparse = len(column.words) > 1 and column.filled <= len(column) / 4
+        if is_label and is_sparse and column.cells(slice(1)) != [None]:
+            places[place] = column.filled_down()
+            table.notes.append(f"a blank in {column.name!r} repeats the name above it")
+    return replace(table, places=places)
 
 
 def is_aside(column: Column) -> bool:

@@ -74,7 +74,10 @@ def _without_index(columns: list[Column], choice: Choice) -> list[Column]:
     is_short = len(choice.table.columns[0]) <= 20
     if choice.table.spaced and not choice.table.has_header and len(columns) > 2 and len(columns[0]) < 5:
         return columns  # a few lines of rolls can count up by chance
-    indexes = [column for column in columns if is_index(column)]
+    # So can any column of a few rows, but an index comes first.
+    first_numbers = [column for column in columns if column.is_numeric][:1]
+    suspects = first_numbers if len(choice.table.columns[0]) < 8 else columns
+    indexes = [column for column in suspects if is_index(column)]
     if (
         is_short
         and indexes
@@ -93,15 +96,19 @@ def _layout_of_several(columns: list[Column], choice: Choice) -> str:
     others = [
         column for column in choice.free if column not in columns and column not in choice.labels(columns)
     ]
+    row_names = [c for c in choice.free if c not in columns and c.words and c.has_no_repeats]
+    if row_names and len(columns) > max(len(columns[0]), 6) and all(map(_could_be_rolls, columns)):
+        raise InputError(
+            f"Each row could be a die's rolls (--layout rolls --by {row_names[0].as_typed}), or each column "
+            "could (--layout columns). Pass the one that you mean."
+        )
     has_text = any(is_repeated_label(c) if table.has_header else len(c.words) > 1 for c in others)
     is_mixed = any(is_named(c.name, ROLL_NAMES | headings.COUNT) or not _could_be_rolls(c) for c in columns)
     if has_text or is_mixed:
         example = min(columns, key=lambda c: (not _could_be_rolls(c), -len(c.numbers) * c.filled))
-        name = example.name if table.has_header else example.name.removeprefix("column ")
-        name = f'"{name}"' if " " in name else name
         raise InputError(
             f"Several columns could be the data: {quoted((column.name for column in columns), most=12)}. "
-            f"Choose with --column, as in --column {name}."
+            f"Choose with --column, as in --column {example.as_typed}."
             + ("" if table.has_header and has_text else " If they are all counts, pass --layout tally.")
         )
     if table.has_header:

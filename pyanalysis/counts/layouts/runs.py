@@ -31,7 +31,15 @@ def runs_in(choice: Choice) -> list[Runs]:
                 pairs = [(k, count_of(k, column.name) + count_of(rest, totals.name)) for k, rest in pairs]
             name = joined(group, column.name if len(successes) > 1 else "")
             found.append(checked_runs(name or UNNAMED, pairs))
+    if any(map(_could_be_running_totals, found)):
+        choice.table.notes.append("the rows were added up (if they are running totals, give only the last)")
     return found
+
+
+def _could_be_running_totals(runs: Runs) -> bool:
+    more_trials, more_successes = np.diff(runs.trials), np.diff(runs.successes)
+    grows = (more_trials > 0) & (more_successes >= 0) & (more_successes <= more_trials)
+    return grows.size >= 2 and bool(grows.all())
 
 
 def _fractions(choice: Choice) -> list[Runs]:

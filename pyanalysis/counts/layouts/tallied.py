@@ -34,7 +34,7 @@ def _row_a_die(choice: Choice) -> list[Outcomes]:
     if not choice.table.has_header:
         is_tally = is_told and len(columns) > 2 and not is_index(columns[0])
     elif len(faces) > 2 and is_range(faces):
-        is_tally = is_told or likeness.are_counts_below_faces(columns, has_labels=bool(labels))
+        is_tally = is_told or likeness.are_counts_below_faces(columns, labels[0] if labels else None)
     else:
         is_tally = rows == 1 and any(set(map(key, faces)) == set(pair) for pair in PAIRS)
     if not is_tally:
@@ -91,6 +91,11 @@ def _named_tally(choice: Choice) -> FacesAndCounts | None:
     beside = [c for c in choice.numeric if c is not faces and not is_named(c.name, headings.LABEL)]
     if any(column.filled > faces.filled for column in beside if column not in counts):
         return None  # rolls, with a tally of them alongside
+    if sum(column.name == faces.name for column in named) > 1:
+        raise InputError(
+            f"Several columns are named {faces.name!r}. For one die, list its faces in one column. "
+            "For several, keep one column of faces, and name each column of counts after its die."
+        )
     if counts:
         return (faces, counts[:1]) if faces.has_no_repeats or not is_index(counts[0]) else None
     if not is_named(faces.name, headings.FACE) or not beside:

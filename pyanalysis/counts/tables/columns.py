@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -72,6 +73,12 @@ class Column:
         return {str(value): count for value, count in self.counts.items() if is_word(value)}
 
     @property
+    def as_typed(self) -> str:
+        """How to name it in an option."""
+        name = re.sub(r"^column (?=[A-Z]+$)", "", self.name)
+        return f'"{name}"' if " " in name else name
+
+    @property
     def filled(self) -> int:
         return len(self) - self.counts.get(None, 0)
 
@@ -97,6 +104,11 @@ class Column:
 
     def take(self, rows: Rows) -> Column:
         return Column(self.name, self.values, self.codes[rows])
+
+    def filled_down(self) -> Column:
+        """With each blank taking the value above it."""
+        last_filled = np.maximum.accumulate(np.where(self.holds([None]), 0, np.arange(len(self))))
+        return self.take(last_filled)
 
     def renamed(self, name: str) -> Column:
         return Column(name, self.values, self.codes)

@@ -1,10 +1,11 @@
-"""From a path, or standard input, to a table."""
+"""From a path, or standard input, to a table, or to one table for each die that it names."""
 
 import io
 import re
 import sys
 import warnings
 import zipfile
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from pyanalysis.core.files import PathLike
 from pyanalysis.counts.limits import MOST_BYTES, MOST_COLUMNS, MOST_WORKBOOK_BYTES
 from pyanalysis.counts.request import Request
 from pyanalysis.counts.tables.columns import Column
+from pyanalysis.counts.tables.sections import sections
 from pyanalysis.counts.tables.table import Table
 from pyanalysis.counts.tables.text import text_table
 from pyanalysis.counts.tables.tidy import tidy
@@ -24,11 +26,12 @@ ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 CONTROL_CHARACTER = re.compile("[\x01-\x08\x0e-\x19]")
 
 
-def file_table(path: PathLike, request: Request) -> Table:
+def file_tables(path: PathLike, request: Request) -> dict[str, Table]:
+    """Each table by the name of its die. A file that is one table has it under the empty name."""
     name = "Standard input" if path == "-" else str(path)
     data = _contents(path, name)
     if data.startswith(b"PK\x03\x04"):
-        return _workbook_table(data, name)
+        return _workbook_tables(data, name, request)
 
     from charset_normalizer import from_bytes
 
@@ -37,7 +40,17 @@ def file_table(path: PathLike, request: Request) -> Table:
         raise InputError(f"{name} is not text. {FORMATS}")
     if not text or text.isspace():
         raise InputError(f"{name} is empty.")
-    return text_table(text, request)
+    return _named_tables(text, request) or {"": text_table(text, request)}
+
+
+def _named_tables(text: str, request: Request) -> dict[str, Table]:
+    if request.column or request.by or request.layout == "columns" or request.success is not None:
+        return {}
+    # Under one name, lines of numbers are one die's rolls whatever separates them.
+    tables = {name: replace(text_table(part, request), spaced=True) for name, part in sections(text)}
+    if len({table.has_header and len(table.columns) > 1 for table in tables.values()}) > 1:
+        return {}  # one table, with a title above its header and a remark among its rows
+    return tables
 
 
 def _contents(path: PathLike, name: str) -> bytes:
@@ -60,7 +73,7 @@ def _contents(path: PathLike, name: str) -> bytes:
     return data
 
 
-def _workbook_table(data: bytes, name: str) -> Table:
+def _workbook_tables(data: bytes, name: str, request: Request) -> dict[str, Table]:
     """The sheet with the most data: any others are usually notes."""
     sheets = {
         title: columns for title, columns in _sheets(data, name).items() if any(c.filled for c in columns)
@@ -68,10 +81,14 @@ def _workbook_table(data: bytes, name: str) -> Table:
     if not sheets:
         raise InputError(f"{name} is empty.")
     chosen = max(sheets, key=lambda title: sum(c.filled + sum(c.numbers.values()) for c in sheets[title]))
-    table = tidy(sheets.pop(chosen))
+    columns = sheets.pop(chosen)
+    rows = zip(*(column.cells() for column in columns if column.filled), strict=True)
+    text = "\n".join("\t".join("" if cell is None else str(cell) for cell in row) for row in rows)
+    tables = _named_tables(text, request) or {"": tidy(columns)}
     if sheets:
-        table.notes.append(f"read sheet {chosen!r}, not {quoted(sheets)} (save one as CSV to read it)")
-    return table
+        for table in tables.values():
+            table.notes.append(f"read sheet {chosen!r}, not {quoted(sheets)} (save one as CSV to read it)")
+    return tables
 
 
 def _sheets(data: bytes, name: str) -> dict[str, list[Column]]:
