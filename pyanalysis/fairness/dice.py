@@ -102,6 +102,8 @@ def dice(
     suspects, seed = options.chosen_picked_from(picked_from), whole(seed, "--seed", least=0)
     shares = _fair_shares(data, fair, sides)
     sides, faces = (len(shares.shares), shares.faces) if shares else (sides, None)
+    if shares and faces and faces[0] == 1 and len(set(shares.shares)) == 1:
+        faces = None  # `d100` only gives the size: a real one may well read 0 to 99
 
     def read(source: Source) -> Reading[Tally]:
         return read_dice(source, sides=sides, faces=faces, column=column, by=by, layout=layout)

@@ -13,7 +13,7 @@ from pyanalysis.fairness import mixture
 from pyanalysis.fairness.history import History, history_of_batches, history_of_rolls
 from pyanalysis.fairness.hornbeck import STRENGTH, Hornbeck
 from pyanalysis.fairness.judged import Judged
-from pyanalysis.fairness.priors import NAMED, Prior, strength_prior
+from pyanalysis.fairness.priors import LAPLACE, Prior, strength_prior
 from pyanalysis.reference import dirichlet
 from pyanalysis.reference.beta import Beta
 from pyanalysis.reference.margin import Interval
@@ -91,13 +91,12 @@ class Drops(Judged[Runs]):
     @cached_property
     def belief(self) -> Belief:
         """Under the given prior, or else the flat one."""
-        return self.belief_under(self.given_prior or Prior("Laplace", Beta(*NAMED["laplace"])))
+        return self.belief_under(self.given_prior or LAPLACE)
 
     @cached_property
     def sensitivity(self) -> tuple[Belief, ...]:
         """Under priors that trust the fair rate more and more."""
-        priors = (Prior(f"strength {size:g}", strength_prior(size, self.fair)) for size in STRENGTHS)
-        return tuple(map(self.belief_under, priors))
+        return tuple(self.belief_under(Prior.of_strength(size, self.fair)) for size in STRENGTHS)
 
     @cached_property
     def hornbeck(self) -> Hornbeck:

@@ -15,6 +15,7 @@ from pyanalysis.counts import Face, FairShares
 from pyanalysis.fairness import simulate
 from pyanalysis.fairness.rule import RISK, Claim
 from pyanalysis.fairness.scenario import Scenario, scenario
+from pyanalysis.fairness.wording import about
 from pyanalysis.reference.numerics import Floats
 
 if TYPE_CHECKING:
@@ -148,7 +149,7 @@ def plan(
 
 
 def _cell(rolls: int | None) -> str:
-    return "out of reach" if rolls is None else f"{int(float(f'{rolls:.3g}')):,}"
+    return "out of reach" if rolls is None else about(rolls, 3)
 
 
 def _chance(power: float) -> str:

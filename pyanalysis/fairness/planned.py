@@ -13,7 +13,8 @@ from pyanalysis.fairness import poisson
 from pyanalysis.fairness.mixture import Direction, face_surprise, surprise
 from pyanalysis.reference.numerics import Floats, floats
 
-PLENTY = 500  # with this many expected of every face, the G statistic is as good as chi-square
+PLENTY = 500  # with this many expected of every face, the G statistic is nearly chi-square
+MARGIN = 0.2  # in counts. Without it, chi-square accuses up to 5.07% of fair three-sided dice
 STEP = 0.05  # each face's surprise is rounded to this, so that their sum can be tabulated
 MOST_CELLS = 3e7  # about a second of Fourier transforms
 ROUNDING = 1e-12  # added to tabulated p-values, so that the transforms' noise cannot accuse
@@ -64,8 +65,10 @@ def interval(hits: ArrayLike, rolls: ArrayLike, risk: float) -> Floats:
 
 
 def _g_test(counts: Floats, rolls: int, shares: Floats) -> Floats:
-    if rolls * shares.min() >= PLENTY:
-        return chdtrc(shares.size - 1, 2 * surprise(counts, shares))
+    fewest = rolls * shares.min()
+    if fewest >= PLENTY:
+        distance = np.sqrt(2 * np.maximum(surprise(counts, shares), 0))  # from fair, in standard deviations
+        return chdtrc(shares.size - 1, np.maximum(distance - MARGIN / math.sqrt(fewest), 0) ** 2)
     if poisson.period(rolls) * _score_limit(shares.size) * np.unique(shares).size > MOST_CELLS:
         # Too large to tabulate and too sparse for chi-square. Testing each face is exact, if weaker.
         return np.minimum(1, shares.size * binomial_p_value(counts, rolls, shares).min(axis=-1))

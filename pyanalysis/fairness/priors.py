@@ -1,12 +1,12 @@
 """Beta priors for a rate: by name, by strength around the fair rate, or as two shapes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pyanalysis.core.errors import InputError
-from pyanalysis.core.options import Number, Numbers, positives
+from pyanalysis.core.options import NAMED_PRIORS, Number, Numbers, beta_prior, number
 from pyanalysis.reference.beta import Beta
 
-NAMED = {"laplace": (1.0, 1.0), "jeffreys": (0.5, 0.5)}
 SMALLEST_SHAPE, LARGEST_SHAPE = 0.01, 1e12
 
 
@@ -14,6 +14,13 @@ SMALLEST_SHAPE, LARGEST_SHAPE = 0.01, 1e12
 class Prior:
     name: str
     beta: Beta
+
+    @classmethod
+    def of_strength(cls, strength: float, rate: float) -> "Prior":
+        return cls(f"strength {strength:g}", strength_prior(strength, rate))
+
+
+LAPLACE = Prior("Laplace", Beta(*NAMED_PRIORS["laplace"]))
 
 
 def strength_prior(strength: float, rate: float) -> Beta:
@@ -27,20 +34,18 @@ def chosen_prior(prior: Numbers | None, strength: Number | None, rate: float) ->
     if prior is not None and strength is not None:
         raise InputError("--prior and --strength each set the prior: give one of them.")
     if strength is not None:
-        (size,) = _shapes(strength, 1, "--strength must be a number")
-        return Prior(f"strength {size:g}", strength_prior(size, rate))
+        size = number(strength, "--strength")
+        _check_shapes([size], "--strength")
+        return Prior.of_strength(size, rate)
     if prior is None:
         return None
-    if isinstance(prior, str) and prior.lower() in NAMED:
-        return Prior(prior.capitalize(), Beta(*NAMED[prior.lower()]))
-    return Prior("given", Beta(*_shapes(prior, 2, "--prior must be laplace, jeffreys or A,B, two numbers")))
+    shapes = beta_prior(prior)
+    _check_shapes(shapes, "Each shape of --prior")
+    name = prior.strip().lower() if isinstance(prior, str) else ""
+    return Prior(name.capitalize() if name in NAMED_PRIORS else "given", Beta(*shapes))
 
 
-def _shapes(given: Numbers, how_many: int, demand: str) -> tuple[float, ...]:
-    try:
-        shapes = positives(given, "A shape")
-    except InputError:
-        shapes = ()
-    if len(shapes) != how_many or not all(SMALLEST_SHAPE <= shape <= LARGEST_SHAPE for shape in shapes):
-        raise InputError(f"{demand} from {SMALLEST_SHAPE} to {LARGEST_SHAPE:.0e}, not {given!r}.")
-    return shapes
+def _check_shapes(shapes: Sequence[float], what: str) -> None:
+    for shape in shapes:
+        if not SMALLEST_SHAPE <= shape <= LARGEST_SHAPE:
+            raise InputError(f"{what} must be from {SMALLEST_SHAPE} to {LARGEST_SHAPE:.0e}, not {shape:g}.")

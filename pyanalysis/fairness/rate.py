@@ -16,7 +16,7 @@ import numpy as np
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.options import Number, Numbers, proportion, whole
 from pyanalysis.core.results import Description, Result, versions
-from pyanalysis.counts import Face, Source, read_runs
+from pyanalysis.counts import Face, Runs, Source, read_runs
 from pyanalysis.counts.request import Names
 from pyanalysis.fairness import options
 from pyanalysis.fairness.drops import Drops
@@ -125,6 +125,7 @@ def rate(
     direction: str | None = None,
     planned: bool = False,
     picked_from: int | None = None,
+    stopping: str = "trials",
     column: Names = None,
     by: Names = None,
     success: Face | None = None,
@@ -143,8 +144,9 @@ def rate(
         level: Of the posterior's highest-density interval.
         tolerance: How far a fair rate may be off, as a part of itself. Without it, nothing is called fair.
         direction: `low` or `high`, where only one way of being wrong matters.
-        planned: The number of trials was fixed beforehand, so stronger one-look tests apply.
+        planned: The number of trials, or of successes, was fixed beforehand: stronger one-look tests apply.
         picked_from: How many players this one was singled out from, after their results were seen.
+        stopping: `trials` or `successes`: which of them ended each run. It changes no figure.
         column, by, success, layout: As for `pyanalysis.counts.read_runs`.
         seed: For the forecast of how many trials a verdict would take. No verdict depends on it.
     """
@@ -161,6 +163,7 @@ def rate(
     all_shares = _fair_rates(sources, fair)
     priors = [chosen_prior(prior, strength, shares[0]) for shares in all_shares]
     readings = [read_runs(one, column=column, by=by, success=success, layout=layout) for one in sources]
+    _check_stopping(stopping, planned, [runs for reading in readings for runs in reading.items])
     among = question.picked_from * sum(len(reading.items) for reading in readings)
 
     sets = []
@@ -197,6 +200,13 @@ def _fair_rates(sources: Sequence[Source], fair: Number | Sequence[Number] | Non
             f"Each DATA takes one --fair, in order, but there are {len(sources)} and {len(rates)}."
         )
     return [options.rate_shares(str(one)) for one in rates]
+
+
+def _check_stopping(stopping: str, planned: bool, sets: Sequence[Runs]) -> None:
+    if stopping not in ("trials", "successes"):
+        raise InputError(f"--stopping must be trials or successes, not {stopping!r}.")
+    if planned and stopping == "successes" and any(0 in runs.successes for runs in sets):
+        raise InputError("A run with no success was given up, so it did not stop as planned: drop --planned.")
 
 
 def _is_file(source: object) -> bool:

@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from decimal import ROUND_CEILING, Context
 
-from pyanalysis.core.words import counted, from_log, odds, percent, to_precision
+from pyanalysis.core.words import counted, from_log, odds, percent, rounded_up, to_precision
 from pyanalysis.fairness.judged import Judged
 from pyanalysis.fairness.order import Order
 from pyanalysis.fairness.rule import RISK, Rule
@@ -16,12 +15,13 @@ SURE = percent(1 - RISK)
 
 def at_most(bound: float) -> str:
     """Two digits, rounded up so that the bound still holds."""
-    return f"{Context(prec=2, rounding=ROUND_CEILING).create_decimal(f'{bound:.12g}'):,f}"
+    rounded = rounded_up(bound)
+    return to_precision(rounded, 10 * rounded)
 
 
-def about(rolls: float) -> str:
-    """Two digits of a simulated count."""
-    return f"{int(float(f'{rolls:.2g}')):,}"
+def about(rolls: float, digits: int = 2) -> str:
+    """The first digits of a simulated count."""
+    return f"{int(float(f'{rolls:.{digits}g}')):,}"
 
 
 def share_text(share: float, width: float) -> str:
@@ -68,7 +68,8 @@ def came_up(share: float, fair: float) -> str:
 
 
 def within(rule: Rule) -> str:
-    return f"fair to within {percent(rule.tolerance or 0, 4)}"
+    side = f" on the {rule.direction} side" if rule.direction else ""
+    return f"fair to within {percent(rule.tolerance or 0, 4)}{side}"
 
 
 def evidence_cell(log_evidence: float, p_value: float | None) -> str:

@@ -53,6 +53,17 @@ def test_a_rare_rate_is_accused_within_its_error_rate_under_either_stopping_rule
         assert 0 < stats.nbinom.pmf(trials - 3, 3, 0.001)[by_successes].sum() <= 0.05
 
 
+@pytest.mark.parametrize("among", [1, 100])
+def test_a_planned_test_keeps_its_error_rate_where_chi_square_takes_over(among):
+    # Three equal faces make the coarsest lattice of tallies, which is the hardest case for a smooth curve.
+    shares = np.full(3, 1 / 3)
+    for rolls in range(3 * planned.PLENTY, 3 * planned.PLENTY + 15):
+        near = np.arange(-130, 131) + rolls // 3
+        tallies = np.array([(a, b, rolls - a - b) for a, b in itertools.product(near.tolist(), repeat=2)])
+        accused = Rule(shares, planned=True, among=among).is_biased(tallies)
+        assert 0.045 < among * stats.multinomial.pmf(tallies[accused], rolls, shares).sum() <= 0.05
+
+
 def test_large_counts_agree_with_chi_square():
     assert planned.p_value([53222, 52118, 52465, 52338, 52244, 53285], D6) == pytest.approx(0.00016, abs=5e-6)
     # Just short of where the exact table hands over.

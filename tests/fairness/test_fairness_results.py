@@ -155,6 +155,23 @@ def test_two_hints_make_a_proof_and_one_cheat_is_not_lost_among_many():
     )
 
 
+def test_a_one_sided_verdict_of_fair_names_its_side():
+    far_too_low = rate("44/300", fair=0.2, tolerance=0.2, direction="high")
+    assert text(far_too_low).startswith("Fair to within 20% on the high side:")
+
+
+def test_the_stopping_rule_changes_no_figure():
+    by_trials, by_successes = (
+        rate("7/90", fair=0.2, planned=True, stopping=rule).to_dict() for rule in ("trials", "successes")
+    )
+    assert by_trials == by_successes
+
+
+def test_fair_d100_fits_a_die_that_reads_0_to_99():
+    (die,) = dice([*range(100)] * 50, fair="d100", layout="rolls").dice
+    assert (die.data.counts, die.data.left_out, die.verdict) == ((50,) * 100, {}, "undecided")
+
+
 def test_a_prior_moves_the_posterior_and_hornbeck_but_not_the_verdict():
     plain, strong, flat = (rate("dream-rods", **how) for how in ({}, {"strength": 4}, {"prior": "laplace"}))
     assert plain.log_bf10 == strong.log_bf10 == flat.log_bf10
@@ -228,7 +245,11 @@ def test_results_are_frozen_and_plans_repeat_from_their_seed():
         (lambda: rate("44/300", "1/2", fair=0.2), "one --fair"),
         (lambda: rate(__file__, __file__, fair=[0.2, 0.2]), "twice"),
         (lambda: rate("44/300", fair=0.2, prior="flat"), "laplace, jeffreys"),
-        (lambda: rate("44/300", fair=0.2, prior="1,2,3"), "two numbers"),
+        (lambda: rate("44/300", fair=0.2, prior="1,2,3"), "two shapes"),
+        (lambda: rate("44/300", fair=0.2, prior="1,1e-9"), "from 0.01"),
+        (lambda: rate("44/300", fair=0.2, strength=0), "--strength must be from"),
+        (lambda: rate("44/300", fair=0.2, stopping="bedtime"), "trials or successes"),
+        (lambda: rate("1/40,0/90", fair=0.2, stopping="successes", planned=True), "given up"),
         (lambda: rate("44/300", fair=0.2, prior="1,2", strength=4), "one of them"),
         (lambda: rate("44/300", fair=0.2, direction="up"), "low or high"),
         (lambda: plan(fair=0.2), "--tolerance"),
