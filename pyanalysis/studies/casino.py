@@ -44,7 +44,8 @@ def tell(story: Story) -> str:
         print(pyanalysis.rate("44/300", fair="20%", direction="low", planned=True).verdict)
         """)
     return f"""Inspect the machine, but do not convict it yet. It underpays with probability
-        {percent(machine.belief.chance_below_fair)}, yet the Bayes factor is only {math.exp(machine.log_bf10):.1f} to 1."""
+        {percent(machine.belief.chance_below_fair)}, yet the Bayes factor is only
+        {math.exp(machine.log_bf10):.1f} to 1."""
 
 
 def two_batches(story: Story) -> None:
