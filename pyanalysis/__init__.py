@@ -7,7 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pyanalysis.audit.faults import faults as faults
     from pyanalysis.checks.bridge_sampling import bridge_sampling as bridge_sampling
+    from pyanalysis.checks.calibration.sbc import assert_calibrated as assert_calibrated
+    from pyanalysis.checks.calibration.sbc import sbc as sbc
     from pyanalysis.checks.check import assert_posterior as assert_posterior
     from pyanalysis.checks.check import check as check
     from pyanalysis.checks.compare import compare as compare
@@ -19,20 +22,25 @@ if TYPE_CHECKING:
     from pyanalysis.fairness.dice import dice as dice
     from pyanalysis.fairness.plan import plan as plan
     from pyanalysis.fairness.rate import rate as rate
+    from pyanalysis.studies.study import study as study
 
 _HOMES = {
     "InputError": "core.errors",
     "RunError": "core.errors",
+    "assert_calibrated": "checks.calibration.sbc",
     "assert_posterior": "checks.check",
     "bridge_sampling": "checks.bridge_sampling",
     "check": "checks.check",
     "compare": "checks.compare",
     "exact": "checks.exact",
+    "faults": "audit.faults",
     "fit": "checks.fit",
+    "sbc": "checks.calibration.sbc",
     "doctor": "engine.doctor",
     "dice": "fairness.dice",
     "plan": "fairness.plan",
     "rate": "fairness.rate",
+    "study": "studies.study",
 }
 __all__ = sorted(_HOMES)
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pyanalysis.cli import checks, fairness
+from pyanalysis.cli import calibration, checks, fairness, studies
 from pyanalysis.core.errors import InputError, RunError
 
 BAD_INPUT, COULD_NOT_RUN = 2, 4
@@ -23,9 +23,12 @@ for command in (
     checks.compare,
     checks.exact,
     checks.fit,
+    checks.faults,
+    calibration.sbc,
     fairness.dice,
     fairness.rate,
     fairness.plan,
+    studies.study,
     checks.doctor,
 ):
     app.command()(command)

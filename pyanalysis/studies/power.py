@@ -87,7 +87,9 @@ def by_rolls(story: Story, rng: np.random.Generator) -> None:
     story.heading("How many rolls does a small flaw take?")
     rolls = np.geomspace(300, 30_000, 11).round().astype(int)
     powers = [caught(loaded(0.02), int(count), rng) for count in rolls]
-    larger, smaller = (pyanalysis.plan(actual=loaded(shift), seed=story.seed) for shift in (0.02, 0.01))
+    larger, smaller = (
+        pyanalysis.plan(actual=loaded(shift), simulations=500, seed=story.seed) for shift in (0.02, 0.01)
+    )
     story.record(rolls_for_2_points=larger.rolls or np.inf, rolls_for_1_point=smaller.rolls or np.inf)
     story.say(f"""Every test gets there in the end. To catch a shift of 2 points with probability
         {percent(larger.power)}, the plan command asks for about {round(larger.needed["planned"] or 0, -2):,}
