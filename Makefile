@@ -2,13 +2,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 RUN := $(BIN)/pyanalysis
+BENCHMARKS := softmax_speed deep_run commands dice_speed sbc_speed sbc_memory \
+	false_alarms bridge_error dice_error_rates sbc_false_alarms
 
 # DATA is one argument whatever it holds, so it travels in the environment, not in the command's text.
 export GIVEN_DATA := $(value DATA)
 unexport DATA
 data_or = $(if $(GIVEN_DATA),"$$GIVEN_DATA",$(1))
 
-.PHONY: faults help setup compare dice sbc fit exact studies test lint clean
+.PHONY: help setup compare dice sbc fit exact studies faults test lint bench clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
@@ -46,6 +48,12 @@ lint: .venv/installed-lint ## Check style, types and the direction of imports
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: setup ## Measure every figure in docs/benchmarks.md (about an hour); ARGS=NAME for one script
+	@for name in $(or $(ARGS),$(BENCHMARKS)); do \
+		echo "== $$name"; OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/$$name.py || exit; \
+	done
+	$(if $(ARGS),,@$(RUN) faults --long --seed 1)
 
 clean: ## Remove .venv and the reports
 	rm -rf .venv reports

@@ -13,5 +13,5 @@ program = Path(__file__).with_name("normal_mean.stan")
 precision = 1 / 2**2 + len(x) / 1**2
 exact = stats.norm(sum(x) / precision, precision**-0.5)
 
-print(pyanalysis.check(program, {"mu": exact}, data=data))
+print(pyanalysis.check(program, {"mu": exact}, data=data, seed=1))
 print(pyanalysis.bridge_sampling(program, data))

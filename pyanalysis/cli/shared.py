@@ -2,9 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -12,9 +11,6 @@ import pyanalysis
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import page_destination
 from pyanalysis.core.progress import say
-
-if TYPE_CHECKING:
-    from pyanalysis.core.results import Result
 
 EXIT_STATUS = {"fail": 1, "inconclusive": 3, "broken": 4}
 
@@ -35,27 +31,27 @@ Seed = Annotated[int | None, typer.Option(help="Repeat a run exactly. By default
 Jobs = Annotated[int | None, typer.Option(help="Processes at once. By default, one a core.")]
 
 
-def answer(compute: Callable[[], "Result"], json: bool, page: Path | None, csv: bool = False) -> None:
-    """Compute a result, show it, and exit with the status of its verdict."""
-    from pyanalysis import report
+def call(
+    function: str, *data: str, json: bool, csv: bool = False, report: Path | None = None, **options: Any
+) -> None:
+    """Show what the public function of this name returns, and exit with the status of its verdict.
+
+    An option that was not given keeps the function's own default.
+    """
+    from pyanalysis import report as formats
     from pyanalysis.report.terminal import printable
 
     if json and csv:
         raise InputError("--json and --csv each say what to print: give one of them.")
-    file = page and page_destination(page)
-    result = compute()
-    show = report.as_json if json else report.as_csv if csv else report.as_text
+    file = report and page_destination(report)
+    given = {name: value for name, value in options.items() if value is not None}
+    result = getattr(pyanalysis, function)(*data, **given)
+    show = formats.as_json if json else formats.as_csv if csv else formats.as_text
     _print(show(result))
     if file:
-        report.write_page(result, file, ["pyanalysis", *sys.argv[1:]])
+        formats.write_page(result, file, ["pyanalysis", *sys.argv[1:]])
         say(f"Wrote the report to {printable(str(file))}")
     raise typer.Exit(EXIT_STATUS.get(getattr(result, "verdict", ""), 0))
-
-
-def call(function: str, *, json: bool, csv: bool = False, report: Path | None = None, **options: Any) -> None:
-    """Answer with the public function of this name. An option that was not given keeps its default there."""
-    given = {name: value for name, value in options.items() if value is not None}
-    answer(lambda: getattr(pyanalysis, function)(**given), json, report, csv)
 
 
 def _print(text: str) -> None:

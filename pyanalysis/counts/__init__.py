@@ -1,6 +1,6 @@
 """Tallies of outcomes, and their readers. pandas loads only when a table is read."""
 
-from pyanalysis.counts.catalogue import Published, published
+from pyanalysis.counts.catalogue import Published, published, published_fair
 from pyanalysis.counts.read import read_dice, read_runs
 from pyanalysis.counts.shares import FairShares, fair_shares
 from pyanalysis.counts.sources import Source
@@ -16,6 +16,7 @@ __all__ = [
     "Tally",
     "fair_shares",
     "published",
+    "published_fair",
     "read_dice",
     "read_runs",
 ]

@@ -4,6 +4,7 @@ import csv
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from types import MappingProxyType
 
 from pyanalysis.core.files import shipped
@@ -27,3 +28,10 @@ def published() -> Mapping[str, Published]:
             for row in csv.DictReader(file)
         ]
     return MappingProxyType({entry.name: entry for entry in entries})
+
+
+def published_fair(data: object) -> str | None:
+    """The fair value that goes with a published data set, unless a file of that name hides it."""
+    if not isinstance(data, str) or (entry := published().get(data.strip().lower())) is None:
+        return None
+    return None if Path(data).is_file() else entry.fair

@@ -32,6 +32,8 @@ def fair_shares(value: Numbers | FairShares) -> FairShares:
     if isinstance(value, str) and "d" in value.lower():
         return _from_notation("".join(value.split()))
     ratios = positives(value, "Each ratio of --fair")
+    if len(ratios) == 1 and ratios[0] < 1:  # a rate is a die with two faces: success, then failure
+        ratios = (ratios[0], 1 - ratios[0])
     if not 2 <= len(ratios) <= limits.MOST_FACES:
         raise InputError(
             f"--fair needs one ratio a face, for 2 to {limits.MOST_FACES:,} faces, such as 9:3:3:1, "

@@ -17,6 +17,7 @@ _CHAIN = re.compile(r"\.?(chain|walker)(_id|__)?")
 _COUNTER = re.compile(r"\.?(draw|iter|iteration|step|index)(__)?|unnamed: \d+|")
 _DIVERGENT = re.compile(r"diverg(ent|ing)(__)?")
 _ELEMENT = re.compile(r"(.+?)(?:\[([\d, ]+)\]|((?:\.\d+)+)|__(\d+(?:_\d+)*))")
+_OTHER_GROUPS = ("sample_stats", "log_likelihood", "posterior_predictive", "prior")
 MOST_WALKERS = 256
 
 
@@ -42,7 +43,7 @@ def read_table(file: Path) -> Draws:
 
 
 def from_frame(frame: pd.DataFrame) -> Draws:
-    frame = frame.reset_index(drop=not any(frame.index.names)).rename(columns=lambda c: str(c).strip())
+    frame = frame.reset_index(drop=not any(frame.index.names)).rename(columns=_heading)
     chain = next((name for name in frame if _CHAIN.fullmatch(name.lower())), None)
     counters = [name for name in frame if _COUNTER.fullmatch(name.lower())]
     numbers = frame.drop(columns=[*counters, *([chain] if chain else [])])
@@ -55,6 +56,13 @@ def from_frame(frame: pd.DataFrame) -> Draws:
         return Draws(names, _untangled(values))
     rows_by_chain = frame.groupby(chain, sort=False, dropna=False).indices.values()
     return Draws.join([Draws(names, values[rows][None]) for rows in rows_by_chain])
+
+
+def _heading(column: object) -> str:
+    """ArviZ's `to_dataframe` heads a column with a tuple, such as ('posterior', 'theta[0]', 0)."""
+    heading = str(column).strip()
+    in_tuple = re.match(r"\((?:'posterior', )?'([^']+)'", heading)
+    return in_tuple[1] if in_tuple and in_tuple[1] not in _OTHER_GROUPS else heading
 
 
 def _is_numbers(line: str) -> bool:

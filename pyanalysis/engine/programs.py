@@ -7,7 +7,8 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -92,15 +93,15 @@ def _build(program: Program, entry: Path, tools: Toolchain, runner: Runner) -> d
     info = _stanc(program, ["--info"], tools, runner)
     variables = json.JSONDecoder().raw_decode(info, info.index("{\n"))[0]  # warnings may surround it
     say(f"Compiling {program.name} (about half a minute, once).")
-    with tempfile.TemporaryDirectory(prefix="pyanalysis-") as scratch:
-        source = Path(scratch, "model.stan")
-        source.write_text(program.source, encoding="utf-8")
+    with _scratch_copy(program) as source:
         # Flags of the make that started us, such as its variables, must not reach CmdStan's.
         inherited = {name: value for name, value in os.environ.items() if name != "MAKEFLAGS"}
         runner.run(
             f"Compiling {program.name}",
             [sys.executable, "-P", "-c", _COMPILE, source],
-            environment=inherited | tools.environment | {"CMDSTAN": str(tools.home), "TMPDIR": scratch},
+            environment=inherited
+            | tools.environment
+            | {"CMDSTAN": str(tools.home), "TMPDIR": str(source.parent)},
             has_children=True,
         )
         with atomic(entry / "model") as draft:
@@ -112,14 +113,21 @@ def _build(program: Program, entry: Path, tools: Toolchain, runner: Runner) -> d
 
 
 def _stanc(program: Program, flags: list[str], tools: Toolchain, runner: Runner) -> str:
-    with tempfile.TemporaryDirectory(prefix="pyanalysis-") as scratch:
-        source = Path(scratch, "model.stan")
-        source.write_text(program.source, encoding="utf-8")
+    with _scratch_copy(program) as source:
         try:
             return runner.run("stanc", [tools.stanc, *flags, source])
         except ProcessFailed as error:
             words = error.output.replace(str(source), program.name).strip()
             raise InputError(f"{program.name} is not a valid Stan program:\n{words}") from None
+
+
+@contextmanager
+def _scratch_copy(program: Program) -> Iterator[Path]:
+    parent = "/tmp" if " " in tempfile.gettempdir() else None  # make cannot build in a path with a space
+    with tempfile.TemporaryDirectory(prefix="pyanalysis-", dir=parent) as scratch:
+        source = Path(scratch, "model.stan")
+        source.write_text(program.source, encoding="utf-8")
+        yield source
 
 
 def _digest(path: Path) -> str:

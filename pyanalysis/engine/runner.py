@@ -14,12 +14,15 @@ from pyanalysis.core.errors import RunError
 from pyanalysis.core.options import chosen_jobs
 
 LINES_OF_OUTPUT = 15
+LONGEST_LINE = 400
 
 
 class ProcessFailed(RunError):
     def __init__(self, what: str, how: str, output: str) -> None:
         self.what, self.how, self.output = what, how, output
-        lines = [line for line in output.splitlines() if line.strip()][-LINES_OF_OUTPUT:]
+        lines = [line.expandtabs()[:LONGEST_LINE] for line in output.splitlines() if line.strip()][
+            -LINES_OF_OUTPUT:
+        ]
         super().__init__("\n".join([f"{what} {how}." + (" Its last words:" if lines else ""), *lines]))
 
 

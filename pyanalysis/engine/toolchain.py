@@ -101,11 +101,21 @@ def _install(prefix: Path) -> None:
             "Check the network and the free disk space, or set CMDSTAN to a CmdStan that you have."
         ) from error
     shutil.rmtree(prefix / "downloads")
+    _escape_spaces(prefix)
     files = (folder / name for folder, _, names in prefix.walk() for name in names)
     # make rewrites its dependency lists (.d) as it pleases.
     sizes = {str(path.relative_to(prefix)): path.lstat().st_size for path in files if path.suffix != ".d"}
     with atomic(prefix / "inventory.json") as draft:
         draft.write_text(json.dumps(sizes))
+
+
+def _escape_spaces(prefix: Path) -> None:
+    """conda writes its prefix unquoted into one option of CmdStan's and one of the linker's."""
+    for file in [prefix / "bin/cmdstan/make/local", *prefix.glob("lib/gcc/*/*/specs")]:
+        text = file.read_text(encoding="utf-8")
+        for option in (f"TBB_INC={prefix}", f"-rpath {prefix}"):
+            text = text.replace(option, option.replace(str(prefix), str(prefix).replace(" ", "\\ ")))
+        file.write_text(text, encoding="utf-8")
 
 
 async def _fetch(prefix: Path) -> None:

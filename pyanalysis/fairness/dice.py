@@ -10,7 +10,7 @@ import numpy as np
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.options import Number, Numbers, whole
 from pyanalysis.core.results import Description, Result, versions
-from pyanalysis.counts import Face, FairShares, Reading, Source, Tally, read_dice
+from pyanalysis.counts import Face, FairShares, Reading, Source, Tally, published_fair, read_dice
 from pyanalysis.counts.request import Names
 from pyanalysis.fairness import options
 from pyanalysis.fairness.bag_words import describe_bag
@@ -132,7 +132,7 @@ def _fair_shares(
     data: Source | None, fair: Numbers | FairShares | None, sides: int | None
 ) -> FairShares | None:
     if fair is None:
-        fair = options.published_fair(data)
+        fair = published_fair(data)
         if fair == "1/2":
             return None
         if fair and "/" in fair:

@@ -1,13 +1,12 @@
 """Options that `dice`, `rate` and `plan` check in the same way."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.options import Number, Numbers, proportion, whole
-from pyanalysis.counts import Face, FairShares, fair_shares, published
+from pyanalysis.counts import Face, FairShares, fair_shares
 from pyanalysis.fairness.anytime import RAREST
 from pyanalysis.fairness.mixture import Direction
 from pyanalysis.reference.numerics import Floats
@@ -60,10 +59,3 @@ def position_of(face: Face | None, faces: Sequence[Face]) -> int | None:
     raise InputError(
         f"--face {face} is not a face of this die, whose faces run from {faces[0]} to {faces[-1]}."
     )
-
-
-def published_fair(data: object) -> str | None:
-    """The fair value that goes with a published data set, unless a file of that name hides it."""
-    if not isinstance(data, str) or (entry := published().get(data.strip().lower())) is None:
-        return None
-    return None if Path(data).is_file() else entry.fair

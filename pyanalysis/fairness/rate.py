@@ -16,7 +16,7 @@ import numpy as np
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.options import Number, Numbers, proportion, whole
 from pyanalysis.core.results import Description, Result, versions
-from pyanalysis.counts import Face, Runs, Source, read_runs
+from pyanalysis.counts import Face, Runs, Source, published_fair, read_runs
 from pyanalysis.counts.request import Names
 from pyanalysis.fairness import options
 from pyanalysis.fairness.drops import Drops
@@ -190,7 +190,7 @@ def _sources(data: Sequence[Any]) -> Sequence[Source]:
 
 def _fair_rates(sources: Sequence[Source], fair: Number | Sequence[Number] | None) -> list[Floats]:
     if fair is None:
-        rates = [options.published_fair(source) for source in sources]
+        rates = [published_fair(source) for source in sources]
         if any(not one or ":" in one for one in rates):
             raise InputError("Say what the rate should be, with --fair: for example 0.2, 20% or 20/423.")
     else:

@@ -10,7 +10,7 @@ from typing import Any
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import shipped
-from pyanalysis.counts import Source, published
+from pyanalysis.counts import Source, fair_shares, published, published_fair
 from pyanalysis.models.protocol import Model
 from pyanalysis.reference.margin import Posterior
 
@@ -50,12 +50,11 @@ def load_cases(name: str, source: Source, **options: Any) -> list[Case]:
     """One case for each data set in `source`. `options` are the model's and its reader's."""
     kind = _kind(name)
     own = inspect.signature(kind).parameters
-    entry = published().get(source) if isinstance(source, str) and not Path(source[:200]).is_file() else None
-    if entry and entry.fair and options.get("fair") is None:
+    if options.get("fair") is None and (fair := published_fair(source)):
         if "fair" in own:
-            options["fair"] = entry.fair
-        elif len(set(entry.fair.split(":"))) > 1:
-            raise InputError(f"The fair shares of {source} are {entry.fair}, but those of {name} are equal.")
+            options["fair"] = fair
+        elif len(set(fair_shares(fair).shares)) > 1:
+            raise InputError(f"The fair value of {source} is {fair}, but the shares of {name} are equal.")
     model = model_named(name, **{key: value for key, value in options.items() if key in own})
     for_reader = {key: value for key, value in options.items() if key not in own}
     reading = model.read(source, **_accepted(for_reader, model.read, kind.name))

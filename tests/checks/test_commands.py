@@ -18,6 +18,8 @@ def test_exact_gives_the_published_values(cli):
     mendel = strict(cli("exact", "dirichlet", "315,101,108,32", "--fair", "9:3:3:1", "--json")[1])
     assert mendel["log_bf10"] == pytest.approx(-8.08506456, abs=1e-8)
     assert strict(cli("exact", "dirichlet", "mendel", "--json")[1])["log_bf10"] == mendel["log_bf10"]
+    pearls = [cli("exact", model, "dream-pearls", "--json")[1] for model in ("dirichlet", "beta-binomial")]
+    assert strict(pearls[0])["log_bf10"] == pytest.approx(strict(pearls[1])["log_bf10"])
     huge = strict(cli("exact", "beta-binomial", f"{5 * 10**14}/{10**15}", "--json")[1])
     assert huge["log_bf10"] == pytest.approx(-17.04359684, abs=1e-7)
 
@@ -56,6 +58,7 @@ def test_nan_draws_fail_in_strict_json(cli, tmp_path):
         ("fit softmax 1,2,3 --scale -1", "positive"),
         ("fit softmax 1,2,3 --prior 2", "does not apply"),
         ("fit softmax mendel", "9:3:3:1"),
+        ("fit softmax dream-pearls", "20/423"),
         ("compare softmax missing.csv", "no file"),
         ("fit dirichlet 2000000000,2000000000", "largest integer"),
         ("compare beta-binomial 1/3000000000", "largest integer"),

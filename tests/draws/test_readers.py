@@ -30,6 +30,7 @@ def read(source):
     "text",
     [
         table().to_csv(),
+        table([f"('posterior', 'theta[{i}]', {i})" for i in range(3)]).to_csv(),
         table(["theta.1", "theta.2", "theta.3"])
         .rename(columns={"chain": ".chain"})
         .to_csv(index=False, sep="\t"),

@@ -57,7 +57,7 @@ def worst_first(cases: Sequence[CaseCheck]) -> list[CaseCheck]:
 
 
 def _used(quantity: QuantityCheck) -> np.ndarray:
-    return np.fmin(np.abs(np.divide(quantity.t, quantity.limits)), FARTHEST)
+    return np.asarray(np.fmin(np.abs(quantity.t / quantity.limits), FARTHEST))
 
 
 def _most_used(case: CaseCheck) -> float:
