@@ -51,6 +51,8 @@ def check(
     `{"log likelihood": lambda draws: ...}`. Without one, wrong correlations pass unseen.
     """
     seed, wanted, names = chosen_seed(seed), chosen_resolution(resolution), renames(rename)
+    if isinstance(sampler, Mapping) and any(map(_is_distribution, sampler.values())):
+        raise InputError("The sampler comes first and the reference second: check(sampler, reference).")
     truth = _as_reference(reference, dict(derived or {}))
     is_file = isinstance(sampler, str | os.PathLike)
     name = Path(sampler).name if is_file else getattr(sampler, "__name__", "<lambda>")
@@ -73,8 +75,12 @@ def assert_posterior(sampler: Any, reference: Any, **options: Any) -> Comparison
     return assert_passed(check(sampler, reference, **options))
 
 
+def _is_distribution(value: object) -> bool:
+    return hasattr(value, "cdf") or hasattr(value, "rvs")
+
+
 def _as_reference(given: Any, derived: dict[str, Derived]) -> Reference:
-    if isinstance(given, Mapping) and any(hasattr(value, "cdf") for value in given.values()):
+    if isinstance(given, Mapping) and any(map(_is_distribution, given.values())):
         exact = {
             flat: it for name, value in given.items() for flat, it in scalar_margins(name, value).items()
         }
@@ -83,7 +89,7 @@ def _as_reference(given: Any, derived: dict[str, Derived]) -> Reference:
                 "`derived` needs joint reference draws, which one distribution a name cannot give."
             )
         return Reference(tuple(exact), exact)
-    if hasattr(given, "cdf"):
+    if _is_distribution(given):
         raise InputError("Name the reference distribution, as in {'mu': scipy.stats.norm(0, 1)}.")
     if callable(given):
         names = read_draws(given(np.random.default_rng(0), 100)).parameter_names

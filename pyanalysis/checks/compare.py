@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from pyanalysis.checks.comparison import CaseCheck, Comparison
 from pyanalysis.checks.evidence.judge import EVIDENCE_SHARE, check_evidence
 from pyanalysis.checks.posterior import Reference, check_posterior
@@ -84,8 +86,19 @@ def compare(
 
         largest_first = sorted(range(len(cases)), key=lambda i: -weights[i])
         checked = dict(zip(largest_first, runner.map(check, largest_first), strict=True))
-    notes = () if data is None else (cases[0].summary,)
-    return Comparison(tuple(checked[i] for i in range(len(cases))), notes, seed, stan_versions(sources[0]))
+    notes = [] if data is None else [f"Read {cases[0].summary}."]
+    if stan is not None:
+        notes.append(f"Your program was given {_shown(sources[0].data)}.")
+    return Comparison(
+        tuple(checked[i] for i in range(len(cases))), tuple(notes), seed, stan_versions(sources[0])
+    )
+
+
+def _shown(data: Mapping[str, Any]) -> str:
+    def short(value: Any) -> str:
+        return np.array2string(np.asarray(value), threshold=8, separator=", ", precision=4)
+
+    return ", ".join(f"{name} = {short(value)}" for name, value in data.items()) or "no data"
 
 
 def _cases(

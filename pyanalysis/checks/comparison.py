@@ -70,7 +70,7 @@ class Comparison(Result):
             self._headline(),
             [
                 f"{self._ruled_out()} {risk}" if self.verdict == "pass" else risk,
-                *(_troubles(case) for case in troubled if not one or len(case.findings + case.doubts) > 1),
+                *filter(None, (_troubles(case, after_headline=one) for case in troubled)),
                 *self.notes,
                 *(table for table in tables if table.rows),
             ],
@@ -113,9 +113,11 @@ class Comparison(Result):
         return f"With {POWER:.0%} power, this rules out {', '.join(errors[:-1])} and {errors[-1]}."
 
 
-def _troubles(case: CaseCheck) -> str:
+def _troubles(case: CaseCheck, *, after_headline: bool) -> str | None:
     more = len(case.findings) - MOST_FINDINGS
     listed = [*case.findings[:MOST_FINDINGS], *[counted(more, "more finding")] * (more > 0), *case.doubts]
+    if after_headline:  # it gave the first
+        return f"Also, {'; '.join(listed[1:])}." if listed[1:] else None
     return f"For {case.name}: {'; '.join(listed)}."
 
 

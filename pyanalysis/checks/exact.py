@@ -60,7 +60,7 @@ class Exact(Result):
         headline = (
             f"For {self.case.name}, the Bayes factor is {odds(self.log_bf10)} (log BF10 {self.log_bf10:.6f})."
         )
-        return Description(headline, [self.case.summary, Table("Exact posterior", columns, rows)])
+        return Description(headline, [f"Read {self.case.summary}.", Table("Exact posterior", columns, rows)])
 
     def to_dict(self) -> dict[str, Any]:
         return {

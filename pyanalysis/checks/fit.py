@@ -67,7 +67,9 @@ class Fit(Result):
             f"divergent, least ESS {table['ess_bulk'].min():,.0f}, highest R-hat {table['rhat'].max():.3f}."
         )
         advice = "For a verdict with known error rates, run `compare` on the same model and data."
-        return Description(headline, [self.case.summary, Table("Posterior", columns, rows), advice])
+        return Description(
+            headline, [f"Read {self.case.summary}.", Table("Posterior", columns, rows), advice]
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {

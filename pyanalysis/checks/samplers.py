@@ -1,5 +1,6 @@
 """Whatever a user samples with, as the posterior check wants it."""
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -48,7 +49,16 @@ def one_chain(
     size: int,
     wanted: Sequence[str],
 ) -> Draws:
-    draws = read_draws(function(rng, size), wanted)
+    try:
+        inspect.signature(function).bind(rng, size)
+    except (TypeError, ValueError):
+        raise InputError("A function that draws takes a NumPy generator and a size: (rng, size).") from None
+    try:
+        given = function(rng, size)
+    except Exception as error:
+        error.add_note(f"pyanalysis called this function as (rng, size), with a NumPy generator and {size}.")
+        raise
+    draws = read_draws(given, wanted)
     if draws.length != size:
         raise InputError(f"The sampler was asked for {size:,} draws, and gave {draws.length:,}.")
     return draws

@@ -25,7 +25,7 @@ _MODEL = "beta-binomial, dirichlet or softmax."
 _DATA = "A file, - for standard input, 44/300, a tally such as 166,166,164, or a name such as foletta."
 
 Model = Annotated[str, typer.Argument(metavar="MODEL", help=_MODEL)]
-OptionalModel = Annotated[str | None, typer.Argument(metavar="[MODEL]", help=_MODEL)]
+OptionalModel = Annotated[str | None, typer.Argument(metavar="MODEL", help=_MODEL)]
 Data = Annotated[str, typer.Argument(metavar="DATA", help=_DATA)]
 Prior = Annotated[str | None, option("SHAPES", "A,B for beta-binomial; A, or one a face, for dirichlet. [1]")]
 Fair = Annotated[str | None, option("R|SHARES", "What the Bayes factor tests: 0.2, or 9:3:3:1. [equal]")]
@@ -87,8 +87,8 @@ def fit(
 
 def compare(
     model: OptionalModel = None,
-    data: Annotated[str | None, typer.Argument(metavar="[DATA]", help=_DATA)] = None,
-    more_draws: Annotated[list[str] | None, typer.Argument(metavar="", hidden=True)] = None,
+    data: Annotated[str | None, typer.Argument(metavar="DATA", help=_DATA)] = None,
+    more_draws: Annotated[list[str] | None, typer.Argument(metavar="FILE", hidden=True)] = None,
     draws: Annotated[
         list[str] | None, option("FILE...", "Judge these draws: CmdStan CSV, netCDF or a table.")
     ] = None,
@@ -122,7 +122,10 @@ def compare(
     """
     # An option takes one word, so the files after the first arrive as arguments.
     if more_draws and not draws:
-        raise InputError(f"compare takes one MODEL and one DATA, so {more_draws[0]!r} is one too many.")
+        raise InputError(
+            f"compare takes one MODEL and one DATA, so {more_draws[0]!r} is one too many. "
+            "A program goes after --stan, and draws after --draws."
+        )
     draws = draws and [*draws, *(more_draws or [])]
     del more_draws
     call("compare", **locals())

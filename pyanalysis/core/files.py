@@ -42,5 +42,9 @@ def atomic(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".pyanalysis-") as scratch:
         draft = Path(scratch, path.name)
-        yield draft
+        try:
+            yield draft
+        except OSError as error:
+            error.filename = error.filename or str(path)  # a full disk does not say which file
+            raise
         draft.replace(path)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from pyanalysis.core.errors import InputError
-from pyanalysis.draws.chains import Draws, flat_names, variable_of
+from pyanalysis.draws.chains import Draws, index_of, variable_of
 from pyanalysis.draws.stan_csv import read_stan_csv, settings_of
 from pyanalysis.draws.tables import from_frame, read_table
 
@@ -27,11 +27,11 @@ def read_draws(source: Any, wanted: Sequence[str] = ()) -> Draws:
     if isinstance(source, Draws):
         return source
     if isinstance(source, str | os.PathLike):
-        return _read_file(Path(source).expanduser())
+        return _read_file(Path(source).expanduser(), wanted)
     if isinstance(source, list | tuple) and source and isinstance(source[0], str | os.PathLike):
         if len({Path(file).resolve() for file in source}) < len(source):
             raise InputError("The same file of draws is named twice.")
-        return Draws.join([read_draws(file) for file in source])
+        return Draws.join([read_draws(file, wanted) for file in source])
     if isinstance(source, pd.DataFrame):
         return from_frame(source)
     if hasattr(source, "column_names") and hasattr(source, "draws"):  # a CmdStanPy fit
@@ -70,7 +70,7 @@ def holding(draws: Draws, wanted: Sequence[str]) -> Draws:
     if missing := [name for name, column in zip(wanted, columns, strict=True) if column is None]:
         raise InputError(
             f"The draws lack {_listed(missing)}. They hold {_listed(draws.parameter_names)}. "
-            f"If one of those is it, say so with --rename NAME={variable_of(missing[0])}."
+            f"If it is one of those, give --rename NAME={variable_of(missing[0])} (`rename=` in Python)."
         )
     extra = ["divergent__"] if "divergent__" in draws.names else []
     return Draws((*wanted, *extra), draws.select([*filter(None, columns), *extra]).values)
@@ -84,7 +84,7 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(spans[:12] + ["…"] * (len(spans) > 12)) or "nothing"
 
 
-def _read_file(file: Path) -> Draws:
+def _read_file(file: Path, wanted: Sequence[str]) -> Draws:
     if not file.is_file():
         raise InputError(f"There is no file of draws at {file}.")
     if file.stat().st_size > LARGEST_FILE:
@@ -97,12 +97,17 @@ def _read_file(file: Path) -> Draws:
 
             with xarray.open_datatree(file, engine="h5netcdf", decode_timedelta=False) as tree:
                 return _from_arviz(tree)
+        if file.suffix == ".npy":
+            return _from_arrays(np.load(file), wanted)
+        if file.suffix == ".npz":
+            with np.load(file) as arrays:
+                return _from_arrays(arrays, wanted)
         if file.name.lower().endswith((".json", ".json.zip")):
             return _read_posteriordb(file)
         return read_stan_csv(file) if settings_of(file) else read_table(file)
     except InputError:
         raise
-    except (OSError, ValueError, TypeError, LookupError, zipfile.BadZipFile) as error:
+    except (OSError, ValueError, TypeError, LookupError, EOFError, zipfile.BadZipFile) as error:
         raise InputError(f"Cannot read draws from {file.name}: {error}") from None
 
 
@@ -138,19 +143,22 @@ def _from_arrays(source: Any, wanted: Sequence[str]) -> Draws:
             raise InputError("Name the draws, as in {'mu': array}: a bare array suits one variable only.")
         source = {variables.pop(): source}
     arrays = {str(name): np.asarray(array, dtype=float) for name, array in source.items()}
-    for name, array in arrays.items():
-        if name in wanted or set(flat_names(name, array.shape[2:])[:1]) & set(wanted):
-            has_chains = array.ndim > 1
-        elif set(flat_names(name, array.shape[1:])[:1]) & set(wanted):
-            has_chains = False
-        else:
-            continue
-        break
-    else:
-        has_chains = all(array.ndim > 1 and len(array) <= array.shape[1] for array in arrays.values())
+    # A scalar's draws often come as a column.
+    arrays |= {
+        name: a[..., 0] for name, a in arrays.items() if name in wanted and a.ndim > 1 and a.shape[-1] == 1
+    }
+    has_chains = _have_chains(arrays, wanted)
     draws = Draws.from_variables(arrays) if has_chains else Draws.from_chain(arrays)
     if draws.chains > draws.length:
         raise InputError(
             f"Arrays are (chain, draw, ...), but these have {draws.chains:,} chains of {draws.length}."
         )
     return draws
+
+
+def _have_chains(arrays: Mapping[str, np.ndarray], wanted: Sequence[str]) -> bool:
+    """A wanted name's indices say how many axes are the variable's own. Failing that, chains are few."""
+    own_axes = {variable_of(name): len(index_of(name)) for name in wanted}
+    for name in filter(own_axes.__contains__, arrays):
+        return arrays[name].ndim > own_axes[name] + 1
+    return all(array.ndim > 1 and len(array) <= array.shape[1] for array in arrays.values())

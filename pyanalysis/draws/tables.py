@@ -25,7 +25,10 @@ def read_table(file: Path) -> Draws:
     if file.suffix.lower() == ".xlsx":
         return from_frame(pd.read_excel(file))
     text = file.read_text(encoding="utf-8-sig", errors="replace")
-    lines = [line for line in text.splitlines() if line.strip(" \t,;") and not line.startswith("#")]
+    written = [line for line in text.splitlines() if line.strip(" \t,;")]
+    lines = [line for line in written if not line.startswith("#")]
+    if lines and _is_numbers(lines[0]) and (above := written.index(lines[0])):
+        lines.insert(0, written[above - 1].lstrip("# "))  # NumPy writes its header as a comment
     if len(lines) < 2:
         raise InputError(f"{file.name} holds no draws.")
     last = lines[-1].strip()

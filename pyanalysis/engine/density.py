@@ -15,6 +15,7 @@ from pyanalysis.engine.runner import ProcessFailed, ProcessHung
 from pyanalysis.engine.sampling import Target
 
 _POINTS_TRIED = 12
+_NEWTON_KEEPS_CONSTANTS_UP_TO = (2, 39)
 _ALL_DIGITS = 18  # at 1e8 rolls the density has nine digits before the point
 
 
@@ -75,8 +76,10 @@ def dropped_constant(target: Target, seed: np.random.SeedSequence) -> float:
     starts = [{name: tried.variable(name)[0, i] for name in parameters} for i in range(tried.length)]
     gaps = np.array(target.runner.map(lambda start: _full_log_density(target, start), starts)) - sampled
     rounding = 1e-6 + 1e-12 * np.abs(sampled).max()
-    # No gap at all cannot be told from a CmdStan whose Newton's method drops the constants too.
-    if not (np.ptp(gaps) < 100 * rounding and np.abs(gaps).max() > rounding):
+    # In a CmdStan newer than we know, no gap at all could mean that Newton's method drops them too.
+    version = tuple(map(int, target.executable.cmdstan_version.split(".")[:2]))
+    believable = version <= _NEWTON_KEEPS_CONSTANTS_UP_TO or np.abs(gaps).max() > rounding
+    if not (np.ptp(gaps) < 100 * rounding and believable):
         raise InputError(
             f"Cannot recover the constants that `~` drops in {program.name}. "
             "Write each `y ~ normal(...)` as `target += normal_lpdf(y | ...)`, which keeps them."

@@ -130,6 +130,8 @@ class Target:
             # Stan lists all its settings first, and knows the program by the name of our copy.
             words = error.output.rpartition("num_threads = 1 (Default)")[2].strip()
             words = re.sub(r"'[^']*model\.stan'", lambda _: repr(name), words)
+            if "iostream error" in words:
+                raise RunError(f"Stan could not write in {folder.parent}. Is the disk full?") from None
             if _BAD_DATA.search(words):
                 raise InputError(f"The data do not fit {name}. Stan says:\n{words}") from None
             raise type(error)(error.what, error.how, words) from None

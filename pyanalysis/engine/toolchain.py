@@ -1,20 +1,19 @@
 """Find the user's CmdStan, or bring one with its compiler from conda-forge."""
 
-import asyncio
-import json
 import os
 import re
 import shutil
-from concurrent.futures import ThreadPoolExecutor
+import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
-from filelock import FileLock
 
 from pyanalysis.core.errors import RunError
-from pyanalysis.core.files import atomic
 from pyanalysis.core.progress import say
+from pyanalysis.engine import conda_forge
+from pyanalysis.engine.runner import ProcessFailed, Runner
 
 OUR_VERSION = "2.39"
 OLDEST_VERSION = (2, 36)  # the first with sum_to_zero_vector
@@ -48,16 +47,18 @@ def existing_toolchain() -> Toolchain | None:
         return _at(Path(home).expanduser().resolve(), "the CMDSTAN variable")
     if (active := os.environ.get("CONDA_PREFIX")) and Path(active, "bin", "cmdstan").is_dir():
         return _at(Path(active, "bin", "cmdstan"), "the active conda environment")
-    return _at(our_prefix() / "bin" / "cmdstan", "pyanalysis's cache") if _is_intact(our_prefix()) else None
+    return _ours() if conda_forge.is_intact(our_prefix()) else None
 
 
 def toolchain() -> Toolchain:
     if found := existing_toolchain():
         return found
-    with FileLock(f"{our_prefix()}.lock"):
-        if not _is_intact(our_prefix()):  # another run may have installed it while we waited
-            _install(our_prefix())
-    return toolchain()
+    _install(our_prefix())
+    return _ours()
+
+
+def _ours() -> Toolchain:
+    return _at(our_prefix() / "bin" / "cmdstan", "pyanalysis's cache")
 
 
 def _at(home: Path, origin: str) -> Toolchain:
@@ -79,53 +80,18 @@ def _conda_compiler(tools: Path) -> dict[str, str]:
     return {}
 
 
-def _is_intact(prefix: Path) -> bool:
-    """The inventory is written last, so it also tells a finished install from a killed one."""
-    try:
-        inventory = json.loads((prefix / "inventory.json").read_text())
-        return all(os.lstat(f"{prefix}/{name}").st_size == size for name, size in inventory.items())
-    except (OSError, ValueError):
-        return False
-
-
 def _install(prefix: Path) -> None:
     say(f"Installing CmdStan {OUR_VERSION} and its compiler from conda-forge into {prefix} (1 GB, once).")
-    shutil.rmtree(prefix, ignore_errors=True)
+    command = [sys.executable, "-P", conda_forge.__file__, f"cmdstan {OUR_VERSION}.*", prefix]
     try:
-        # A thread of its own, because a notebook's thread already runs an event loop.
-        ThreadPoolExecutor(1).submit(asyncio.run, _fetch(prefix)).result()
-    except Exception as error:  # rattler's errors share no base class
-        shutil.rmtree(prefix, ignore_errors=True)
+        Runner().run("The installer", command, has_children=True)
+    except ProcessFailed as error:
         raise RunError(
-            f"Could not install CmdStan from conda-forge: {error}\n"
+            f"Could not install CmdStan from conda-forge: {error.output.strip() or error}\n"
             "Check the network and the free disk space, or set CMDSTAN to a CmdStan that you have."
-        ) from error
-    shutil.rmtree(prefix / "downloads")
-    _escape_spaces(prefix)
-    files = (folder / name for folder, _, names in prefix.walk() for name in names)
-    # make rewrites its dependency lists (.d) as it pleases.
-    sizes = {str(path.relative_to(prefix)): path.lstat().st_size for path in files if path.suffix != ".d"}
-    with atomic(prefix / "inventory.json") as draft:
-        draft.write_text(json.dumps(sizes))
-
-
-def _escape_spaces(prefix: Path) -> None:
-    """conda writes its prefix unquoted into one option of CmdStan's and one of the linker's."""
-    for file in [prefix / "bin/cmdstan/make/local", *prefix.glob("lib/gcc/*/*/specs")]:
-        text = file.read_text(encoding="utf-8")
-        for option in (f"TBB_INC={prefix}", f"-rpath {prefix}"):
-            text = text.replace(option, option.replace(str(prefix), str(prefix).replace(" ", "\\ ")))
-        file.write_text(text, encoding="utf-8")
-
-
-async def _fetch(prefix: Path) -> None:
-    import rattler
-
-    downloads = prefix / "downloads"
-    records = await rattler.solve(
-        ["conda-forge"],
-        [f"cmdstan {OUR_VERSION}.*"],
-        gateway=rattler.Gateway(cache_dir=downloads),
-        virtual_packages=rattler.VirtualPackage.detect(),
-    )
-    await rattler.install(records, prefix, cache_dir=downloads, show_progress=False)
+        ) from None
+    finally:
+        # Leave no half-made install, unless it is another run's and still under way.
+        with suppress(OSError), conda_forge.lock_on(prefix).acquire(blocking=False):
+            if not conda_forge.is_intact(prefix):
+                shutil.rmtree(prefix)

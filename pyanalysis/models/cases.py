@@ -68,7 +68,7 @@ def load_cases(name: str, source: Source, **options: Any) -> list[Case]:
 def load_case(name: str, source: Source, **options: Any) -> Case:
     case, *others = load_cases(name, source, **options)
     if others:
-        raise InputError(f"This takes one data set, and there are several: {case.summary} Pick a --column.")
+        raise InputError(f"This takes one data set, and there are several: {case.summary}. Pick a --column.")
     return case
 
 
@@ -91,7 +91,8 @@ def suite(only: str | None = None) -> list[Case]:
 def _kind(name: str) -> type[Model[Any]]:
     spelled = str(name).lower().replace("_", "-")
     if spelled not in model_names():
-        raise InputError(f"There is no model {name!r}. Choose from {', '.join(model_names())}.")
+        hint = " A program of your own goes after --stan." if spelled.endswith(".stan") else ""
+        raise InputError(f"There is no model {name!r}. Choose from {', '.join(model_names())}.{hint}")
     return import_module(f"pyanalysis.models.{spelled.replace('-', '_')}").MODEL
 
 

@@ -151,6 +151,12 @@ def test_bridge_sampling_with_constraints_and_rejected_points(users_die):
         assert result.log_marginal == pytest.approx(exact, abs=5 * result.standard_error)
 
 
+def test_bridge_sampling_where_tilde_drops_nothing(users_die):
+    coin = {"sides": 2, "N": 3, "y": [1, 2, 2], "alpha": [1, 1], "trouble": 0}
+    result = pyanalysis.bridge_sampling(users_die, coin, seed=0)
+    assert result.log_marginal == pytest.approx(np.log(1 / 12), abs=5 * result.standard_error)
+
+
 def test_bridge_sampling_refuses_dropped_terms_that_vary(users_die):
     with pytest.raises(InputError, match="Cannot recover the constants"):
         pyanalysis.bridge_sampling(users_die, die_data(5), seed=0)

@@ -73,6 +73,19 @@ def test_netcdf_with_its_divergences_whatever_the_order_of_dimensions(tmp_path):
     assert read_draws(file).divergences == (THETA[..., 0] > 0.9).sum() > 0
 
 
+def test_numpys_files(tmp_path):
+    np.save(tmp_path / "a.npy", THETA)
+    np.savez(tmp_path / "b.npz", theta=THETA)
+    np.savetxt(tmp_path / "c.txt", THETA[0], header=" ".join(NAMES))
+    assert read(tmp_path / "a.npy") == pytest.approx(THETA)
+    assert read(tmp_path / "b.npz") == pytest.approx(THETA)
+    assert read(tmp_path / "c.txt") == pytest.approx(THETA[:1])
+
+
+def test_a_scalar_as_a_column():
+    assert read_draws({"mu": THETA[0, :, :1]}, ["mu"]).values.shape == (1, 30, 1)
+
+
 def test_posteriordb_archive(tmp_path):
     chains = [dict(zip(NAMES, chain.T.tolist(), strict=True)) for chain in THETA]
     with zipfile.ZipFile(tmp_path / "draws.json.zip", "w") as archive:

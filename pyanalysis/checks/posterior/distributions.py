@@ -14,7 +14,8 @@ def scalar_margins(name: str, distribution: Any) -> dict[str, Any]:
         distribution = _ClassicNames(distribution)
     if not all(hasattr(distribution, method) for method in ("cdf", "sf", "ppf", "mean", "std")):
         raise InputError(
-            f"The reference for {name} must be a univariate SciPy distribution, as norm(0, 1) is."
+            f"The reference for {name} must be a univariate SciPy distribution, as norm(0, 1) is. "
+            "For a joint one, give a function (rng, size) that draws from it."
         )
     shape = np.shape(distribution.ppf(0.5))
     elements = [_Element(distribution, shape, index) for index in np.ndindex(*shape)]

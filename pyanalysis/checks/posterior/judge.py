@@ -56,12 +56,8 @@ def findings(quantities: Sequence[QuantityCheck], parameters: Sequence[str]) -> 
 
 
 def doubts(ledger: Ledger, check: PosteriorCheck, wanted: float | None) -> Iterator[str]:
-    if not check.ess >= LEAST_ESS:
-        yield f"the ESS is {check.ess:,.0f}, and a pass needs {LEAST_ESS}"
-    elif not check.resolution <= (wanted or COARSEST_RESOLUTION):
-        reached = percent(check.resolution) if check.resolution < 1 else "worse than 100%"
-        limit = percent(wanted or COARSEST_RESOLUTION)
-        yield f"{check.draws:,} draws and the reference allow a resolution of {reached}, not {limit}"
+    if not check.findings:  # a run that fails stops early, so too few draws are no news
+        yield from _too_few(check, wanted or COARSEST_RESOLUTION)
     if high := [q for q in check.quantities if not q.rhat <= _highest_rhat(ledger, q)]:
         worst = max(high, key=lambda quantity: quantity.rhat)
         yield f"R-hat is {worst.rhat:.3f} for {worst.name}: the chains disagree"
@@ -71,6 +67,14 @@ def doubts(ledger: Ledger, check: PosteriorCheck, wanted: float | None) -> Itera
         yield f"{name} has a draw of {value:.6g}, far outside all the reference's draws"
     if ledger.too_coarse:
         yield f"the draws have too few digits to show the spread of {ledger.too_coarse[0]}: save more"
+
+
+def _too_few(check: PosteriorCheck, wanted: float) -> Iterator[str]:
+    if not check.ess >= LEAST_ESS:
+        yield f"the ESS is {check.ess:,.0f}, and a pass needs {LEAST_ESS}"
+    elif not check.resolution <= wanted:
+        reached = percent(check.resolution) if check.resolution < 1 else "over 100%"
+        yield f"{check.draws:,} draws allow a resolution of {reached}, and a pass needs {percent(wanted)}"
 
 
 def _highest_rhat(ledger: Ledger, quantity: QuantityCheck) -> float:

@@ -73,10 +73,8 @@ class Run:
 
     def conclude(self, share: float, wanted: float | None, proofs: Iterable[str] = ()) -> PosteriorCheck:
         check = self.look(share)
-        # After a fail the run stops early, so falling short of the resolution is no news.
-        findings = (*check.findings, *proofs)
-        doubts = tuple(judge.doubts(self._ledger, check, None if findings else wanted))
-        return replace(check, findings=findings, doubts=doubts)
+        check = replace(check, findings=(*check.findings, *proofs))
+        return replace(check, doubts=tuple(judge.doubts(self._ledger, check, wanted)))
 
 
 def _preview(quantities: Draws, draws: Draws) -> Draws:
