@@ -23,6 +23,7 @@ from pyanalysis.engine.runner import ProcessFailed, Runner
 
 USUAL_ITERATIONS = 2000
 DIGITS = 12
+LEAST_ADAPT_DELTA = 0.1  # CmdStan refuses less
 _BAD_DATA = re.compile(r"processing stage=data initialization|Exception: \w+_namespace::\w+_model: ")
 
 
@@ -40,7 +41,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         whole(self.warmup, "--warmup", most=10**7)
-        proportion(self.adapt_delta, "--adapt-delta")
+        if proportion(self.adapt_delta, "--adapt-delta") < LEAST_ADAPT_DELTA:
+            raise InputError(f"--adapt-delta must be at least {LEAST_ADAPT_DELTA}, not {self.adapt_delta}.")
         positive(self.timeout, "--timeout")
 
     def seconds_for(self, iterations: int) -> float:

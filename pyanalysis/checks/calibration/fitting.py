@@ -12,6 +12,7 @@ import numpy as np
 from pyanalysis.checks.calibration.outcomes import Outcome
 from pyanalysis.checks.calibration.ranks import DRAWS, least_effective_size, rank
 from pyanalysis.checks.calibration.simulators import Simulation
+from pyanalysis.checks.diagnostics import load_arviz
 from pyanalysis.checks.posterior.reference import LOG_LIKELIHOOD
 from pyanalysis.core.errors import InputError, RunError
 from pyanalysis.core.seeds import stream
@@ -40,7 +41,8 @@ def executable_here(program: Program, runner: Runner) -> Executable:
         if key not in _executables or not _executables[key].path.exists():
             (_executables[key],) = compiled([program], runner)
             # These load on first use, and two threads that import them at once can collide.
-            import_module("cmdstanpy"), import_module("arviz_stats.base")
+            import_module("cmdstanpy")
+            load_arviz()
         return _executables[key]
 
 
@@ -95,7 +97,7 @@ class Recipe:
                 raise _Lost("refused", str(error)) from None
             self._check_shapes(simulation, draws)
             values = self._values(simulation, draws, draws, "draws")
-            ess = least_effective_size(values)
+            ess = 1.0 if _never_moved(draws, target.executable) else least_effective_size(values)
             if ess >= DRAWS or thin == MOST_THINNING:
                 break
             thin = min(MOST_THINNING, math.ceil(2 * thin * DRAWS / ess))
@@ -141,6 +143,12 @@ class Recipe:
                 f"The simulator's {name} has the shape {simulation.parameters[name].shape}, "
                 f"but in {self.program.name} it has {shape}."
             )
+
+
+def _never_moved(draws: Draws, executable: Executable) -> bool:
+    """A constant gets a full ESS. That is right for one quantity, but not for all the parameters at once."""
+    sampled = [name for name in draws.names if variable_of(name) in executable.variables["parameters"]]
+    return bool(sampled) and not np.ptp(draws.select(sampled).values, axis=1).any()
 
 
 def _columns(draws: Draws, variable: str) -> list[str]:

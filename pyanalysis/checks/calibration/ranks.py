@@ -11,6 +11,7 @@ type Integers = NDArray[np.integer]
 DRAWS = 99
 RANKS = DRAWS + 1
 """A rank counts the draws below the truth, from 0 to 99, so each stands for one per cent."""
+CANDIDATES = 2
 
 
 def rank(truth: Floats, draws: Floats, rng: np.random.Generator) -> Integers:
@@ -26,6 +27,18 @@ def least_effective_size(draws: Floats) -> float:
     It is taken on the draws' order, which is all that a rank sees, and on their distance from the middle:
     NUTS often jumps from side to side while that distance changes slowly.
     """
-    order = np.array([np.searchsorted(np.sort(row), row) for row in draws], dtype=float)
-    distance = np.abs(order - order.mean(axis=1, keepdims=True))
-    return float(effective_size(np.vstack([order, distance])[:, None]).min())
+    order = np.array([np.unique(row, return_inverse=True)[1] for row in draws], dtype=float)
+    series = np.vstack([order, np.abs(order - order.mean(axis=1, keepdims=True))])
+    # ArviZ takes one series at a time, which costs a tenth of a quick fit. So it gets only the slowest.
+    slowest = np.argsort(_slowness(series), kind="stable")[-CANDIDATES:]
+    return float(effective_size(series[slowest, None]).min())
+
+
+def _slowness(series: Floats) -> Floats:
+    """Each row's autocorrelations, summed in pairs while those are positive. 0 for a constant."""
+    length = series.shape[1]
+    spectrum = np.fft.rfft(series - series.mean(axis=1, keepdims=True), 1 << (2 * length - 1).bit_length())
+    covariance = np.fft.irfft(spectrum.real**2 + spectrum.imag**2)[:, : length // 2 * 2]
+    pairs = covariance[:, ::2] + covariance[:, 1::2]
+    total = pairs.sum(axis=1, where=np.logical_and.accumulate(pairs > 0, axis=1))
+    return total / np.maximum(covariance[:, 0], 1)
