@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from pyanalysis.checks.diagnostics import load_arviz
 from pyanalysis.checks.posterior import Reference, Sampler
 from pyanalysis.checks.posterior.schedule import CHAINS, FIRST_LENGTH
 from pyanalysis.checks.samplers import as_sampler
@@ -55,6 +56,7 @@ class Bench:
         self.subjects = {
             name: Subject(cases[name], target) for name, target in zip(cases, targets, strict=True)
         }
+        load_arviz()
         self._runner = runner
         self._kept: dict[Hashable, Any] = {}
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pyanalysis.checks.comparison import CaseCheck, Comparison
+from pyanalysis.checks.diagnostics import load_arviz
 from pyanalysis.checks.evidence.judge import EVIDENCE_SHARE, check_evidence
 from pyanalysis.checks.posterior import Reference, check_posterior
 from pyanalysis.checks.posterior.schedule import chosen_resolution
@@ -65,6 +66,7 @@ def compare(
     elif stan is not None:
         sources = users_targets(stan, cases, read_data(stan_data), runner, settings)
 
+    load_arviz()
     # A case's share of the budget follows its number of quantities, so a d100 is not starved.
     weights = [len(reference.quantities) for reference in references]
     with progress("Checking", sum(weights)) as advance:

@@ -1,7 +1,14 @@
 """ArviZ's diagnostics on plain arrays of (..., chain, draw). ArviZ takes a second to load, so it waits."""
 
+from importlib import import_module
+
 import numpy as np
 from numpy.typing import NDArray
+
+
+def load_arviz() -> None:
+    """Call this before starting threads. Two that import it and SciPy at once can collide."""
+    import_module("arviz_stats.base")
 
 
 def effective_size(series: NDArray[np.float64]) -> NDArray[np.float64]:
