@@ -1,16 +1,19 @@
 """From outcomes to a die: which values are its faces, and which are left out."""
 
+from difflib import get_close_matches
+
 from pyanalysis.core.errors import InputError
 from pyanalysis.counts import die_size
 from pyanalysis.counts.limits import MOST_FACES
 from pyanalysis.counts.outcomes import Outcomes
 from pyanalysis.counts.resemblance import bell_shaped_sum
 from pyanalysis.counts.tallies import Face, Tally
-from pyanalysis.counts.values import Value, count_of, is_word, key, quoted
+from pyanalysis.counts.values import NOT_ROLLS, Value, count_of, is_word, key, quoted
 
 ASSUMED = "size assumed from the values (--sides sets it)"
 SORTED = "the rolls are sorted, so their order is not used"
 FEWEST_SORTED = 20  # fewer rolls could be in order by chance
+RARE = 8  # a word that is this many times rarer than every face may be no face
 
 
 def to_tally(
@@ -97,6 +100,9 @@ def _word_faces(outcomes: Outcomes, sides: int | None) -> tuple[Face, ...]:
     words: list[Value] = [value for value in outcomes.counts if is_word(value) or isinstance(value, int)]
     if sides in (None, 2) and (pair := outcomes.pair()):
         words = [word for word in dict.fromkeys([*words, *pair]) if word in pair]
+    elif outcomes.codes is not None and sides != len(words):
+        _check_is_no_prose(outcomes, words, sides)
+        words = _without_strays(outcomes, words, sides)
     if outcomes.codes is not None:
         words.sort(key=key)
     found = f"{outcomes.subject} holds {quoted(words) or 'no rolls'}"
@@ -111,3 +117,40 @@ def _word_faces(outcomes: Outcomes, sides: int | None) -> tuple[Face, ...]:
             "or use `rate` for a column in which a blank is no drop."
         )
     return tuple(word for word in words if isinstance(word, int | str))
+
+
+def _check_is_no_prose(outcomes: Outcomes, words: list[Value], sides: int | None) -> None:
+    """A die's faces come up again and again. The lines, or words, of a text mostly do not."""
+    once = sum(outcomes.counts[word] == 1 for word in words)
+    if len(words) > 1 and once > len(words) / 2 and once > sum(outcomes.counts[word] for word in words) / 10:
+        found = f"{outcomes.subject} holds {quoted(words, most=3)}, which seldom repeat: this is text"
+        hint = "" if sides else f" If each is a face, pass --sides {len(words)}."
+        raise InputError(NOT_ROLLS.format(found) + (hint if len(words) <= MOST_FACES else ""))
+
+
+def _without_strays(outcomes: Outcomes, words: list[Value], sides: int | None) -> list[Value]:
+    """A slip of the pen is no face: as one, it would be so rare that it proved the die biased."""
+    if len(words) > MOST_FACES:
+        return words
+    counts = outcomes.counts
+    few = max(1, die_size.STRAY_SHARE * sum(counts[word] for word in words))
+
+    def is_typo(word: Value) -> bool:
+        text = key(word)
+        usual = [key(other) for other in words if counts[other] >= 4 * max(1, counts[word])]
+        usual = [other for other in usual if abs(len(other) - len(text)) <= 1]
+        is_close = get_close_matches(text, usual, cutoff=0.75) or sorted(text) in map(sorted, usual)
+        return counts[word] <= few and text.isalpha() and len(text) > 2 and bool(is_close)
+
+    ranked = sorted((word for word in words if not is_typo(word)), key=lambda word: -counts[word])
+    for size in range(2, len(ranked)):
+        rest = [counts[word] for word in ranked[size:]]
+        if sum(rest) <= few and size == sides:
+            return ranked[:size]
+        if sum(rest) <= few and not sides and counts[ranked[size - 1]] >= RARE * max(1, rest[0]):
+            raise InputError(
+                f"{outcomes.subject} holds {quoted(ranked[size:])} in only {sum(rest):,} of its rolls. "
+                f"That could be a slip (--sides {size}), or a rare face (--sides {len(ranked)}). "
+                "Pass the one that you mean."
+            )
+    return ranked

@@ -2,7 +2,7 @@
 
 import re
 
-from pyanalysis.counts.values import key
+from pyanalysis.counts.values import MONTH, is_date, key
 
 
 def _names(text: str) -> frozenset[str]:
@@ -15,7 +15,7 @@ ROLL = _names(
 )
 COUNT = _names("count counts frequency freq tally times occurrences observed")
 COUNT_BESIDE_FACES = _names("n rolls total number amount")
-TRIALS = _names("n trials attempts tries kills runs total games pulls rolls flips tosses barters chests")
+TRIALS = _names("n trials attempts tries kills kc runs total games pulls rolls flips tosses barters chests")
 SUCCESSES = _names("k successes success drops hits wins heads yes")
 FAILURES = _names("failures failure fails misses losses tails no")
 # In this order they make a name such as "Ann white d20".
@@ -36,6 +36,8 @@ DERIVED = re.compile(
 )
 NUMBERED_ROW = re.compile(r"\d+\)|(roll|throw|toss|flip|trial|#) ?#?\d+")
 NOTE = re.compile(r"\b(notes?|comments?|remarks?)\b")
+DAY = re.compile(rf"(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?|\d+ {MONTH}|\d\d?/\d\d?")
+STEM_AND_NUMBER = re.compile(r"(\D+?) ?#?(\d+)( ?\(.*\))?")
 
 
 def plain(name: str) -> str:
@@ -45,3 +47,16 @@ def plain(name: str) -> str:
 
 def is_named(name: str, names: frozenset[str] | re.Pattern[str]) -> bool:
     return bool(names.search(plain(name))) if isinstance(names, re.Pattern) else plain(name) in names
+
+
+def stem(label: str) -> str | None:
+    """The `run` of `Run 12`."""
+    match = STEM_AND_NUMBER.fullmatch(plain(label))
+    return match[1] if match else None
+
+
+def is_occasion(label: str) -> bool:
+    """Whether it says when, as `Tue`, `3 Jan 2024` and `Day 2` do, and not which die or which item."""
+    word = stem(label) or ""
+    is_numbered = bool(INDEX.search(word) or DATE.search(word)) or f"{word}s" in TRIALS
+    return is_numbered or is_date(label) or bool(DAY.fullmatch(plain(label)))

@@ -1,7 +1,7 @@
 """Outcomes as the data gave them, before it is known which are faces or successes."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,18 @@ from numpy.typing import NDArray
 from pyanalysis.core.errors import InputError
 from pyanalysis.counts.limits import MOST_FACES
 from pyanalysis.counts.tallies import Runs
-from pyanalysis.counts.values import PAIRS, Value, count_of, is_number, is_word, key, value_of
+from pyanalysis.counts.values import (
+    PAIR_WORDS,
+    PAIRS,
+    Value,
+    abbreviates,
+    count_of,
+    is_number,
+    is_word,
+    key,
+    quoted,
+    value_of,
+)
 
 UNNAMED = "die"
 
@@ -69,6 +80,22 @@ class Outcomes:
             return None
         success, failure = (words.get(word, word.upper() if len(word) == 1 else word) for word in pair)
         return success, failure
+
+    def spelled_out(self, notes: list[str]) -> "Outcomes":
+        """With `H` counted as `Heads`, where no other word could be meant."""
+        words = [value for value in self.counts if is_word(value)]
+        if self.is_numeric or len(words) > MOST_FACES:
+            return self
+        full: dict[Value, Value] = {}
+        for short in (word for word in words if len(key(word)) == 1 or key(word) in PAIR_WORDS):
+            longer = sorted((word for word in words if abbreviates(short, word)), key=lambda w: len(key(w)))
+            if longer and all(abbreviates(word, longer[-1]) for word in longer[:-1]):
+                full[short] = longer[-1]
+                notes.append(f"{quoted([short])} counted as {quoted(longer[-1:])}")
+        counts: dict[Value, int] = {}
+        for value, count in self.counts.items():
+            counts[full.get(value, value)] = counts.get(full.get(value, value), 0) + count
+        return replace(self, counts=counts, values=tuple(full.get(value, value) for value in self.values))
 
     def sequence(self, positions: dict[Value, int]) -> NDArray[np.integer] | None:
         """The outcomes in order, each replaced by its position. Those without one are skipped."""

@@ -6,6 +6,7 @@ import difflib
 import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ from pyanalysis.core.files import PathLike
 from pyanalysis.counts.catalogue import published
 from pyanalysis.counts.die_size import STANDARD_SIDES
 from pyanalysis.counts.layouts import read_table
+from pyanalysis.counts.layouts.likeness import RollsOrCountsError
 from pyanalysis.counts.limits import MOST_FACES
 from pyanalysis.counts.outcomes import UNNAMED, Outcomes
 from pyanalysis.counts.request import Request
@@ -25,7 +27,9 @@ from pyanalysis.counts.successes import checked_runs
 from pyanalysis.counts.tables.columns import Column
 from pyanalysis.counts.tables.files import file_tables
 from pyanalysis.counts.tables.frames import frame_table
+from pyanalysis.counts.tables.sections import is_when
 from pyanalysis.counts.tallies import Runs, Tally
+from pyanalysis.counts.totals import without_total
 from pyanalysis.counts.typed import typed_counts, typed_runs
 from pyanalysis.counts.values import Value, is_word, quoted, shortened, value_of
 
@@ -39,6 +43,16 @@ type Source = (
 
 def load(source: Source, request: Request) -> tuple[Sequence[Outcomes | Runs], list[str]]:
     """What the source holds, and notes on how it was read."""
+    found, notes = _found_in(source, request)
+    if isinstance(source, Tally):
+        return found, notes
+    return [
+        without_total(item.spelled_out(notes), request, notes) if isinstance(item, Outcomes) else item
+        for item in found
+    ], notes
+
+
+def _found_in(source: Source, request: Request) -> tuple[Sequence[Outcomes | Runs], list[str]]:
     pandas = sys.modules.get("pandas")  # whoever has a DataFrame has imported pandas
     if pandas and isinstance(source, pandas.DataFrame | pandas.Series):
         return read_table(frame_table(source), request)
@@ -57,12 +71,24 @@ def _from_file(path: PathLike, request: Request) -> tuple[Sequence[Outcomes | Ru
     tables = file_tables(path, request)
     if "" in tables:
         return read_table(tables[""], request)
-    items, notes = [], [f"split at the names {quoted(tables)}"]
+    readings = {}
     for name, table in tables.items():
-        found, remarks = read_table(table, request)
+        with suppress(RollsOrCountsError):
+            readings[name] = read_table(table, request)
+    # A part that could be rolls or counts is rolls if another part plainly is.
+    if any(isinstance(i, Outcomes) and i.codes is not None for found, _ in readings.values() for i in found):
+        request = replace(request, layout="rolls")
+    items: list[Outcomes | Runs] = []
+    notes: list[str] = []
+    for name, table in tables.items():
+        found, remarks = readings.get(name) or read_table(table, request)
         items += [replace(item, name=name if len(found) == 1 else f"{name} {item.name}") for item in found]
         notes += remarks
-    return items, notes
+    rolls = [(i.values, i.codes) for i in items if isinstance(i, Outcomes) and i.codes is not None]
+    if len(rolls) == len(items) == len(tables) and all(map(is_when, tables)):
+        cells = [values[code] for values, codes in rolls for code in codes.tolist()]
+        return [Column.of_cells(UNNAMED, cells).outcomes()], [f"{quoted(tables)} read as one log", *notes]
+    return items, [f"split at the names {quoted(tables)}", *notes]
 
 
 def _is_file(text: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pyanalysis.core.errors import InputError
 from pyanalysis.counts.outcomes import UNNAMED, Outcomes
 from pyanalysis.counts.tallies import Runs
-from pyanalysis.counts.values import Value, count_of, is_number, is_word, key, quoted
+from pyanalysis.counts.values import Value, abbreviates, count_of, is_number, is_word, key, quoted
 
 UNNAMED_RUNS = "trials"
 MARKS = ("x", "✓", "✔", "✅", "*", "+")
@@ -84,6 +84,8 @@ def _spelled_as_in(outcomes: Outcomes, success: Value, usual: Value) -> Value:
     for value in known:
         if key(value) == key(success):
             return value
+    if len(longer := {value for value in known if abbreviates(success, value)}) == 1:
+        return longer.pop()
     if outcomes.is_numeric and isinstance(success, int) and outcomes.labelled:
         return success  # a face that never came up
     raise InputError(
@@ -92,10 +94,10 @@ def _spelled_as_in(outcomes: Outcomes, success: Value, usual: Value) -> Value:
 
 
 def _no_success(outcomes: Outcomes) -> str:
-    if not outcomes.labelled:
+    if outcomes.codes is None:
         return (
-            f"This is a tally of {len(outcomes.counts):,} faces. Write successes in trials as 44/300, "
-            "or name the face that is a success with --success."
+            f"This is a tally of {len(outcomes.counts):,} faces ({quoted(outcomes.counts)}). "
+            "Write successes in trials as 44/300, or name the face that is a success with --success."
         )
     values = quoted(value for value in outcomes.counts if value is not None) or "nothing"
     return (

@@ -18,10 +18,12 @@ THOUSAND_OR_ONE = re.compile(r"\s*[1-9]\d{0,2}(\.\d{3})+\s*")
 NATURAL = re.compile(r"^nat(ural)? ?", re.IGNORECASE)  # as in Nat20
 INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00\u200b\u200e\u200f\u2060\ufeff]")
 UNKNOWN = re.compile(r"unknown|missing|cocked|n/?a|<na>|nan|null|-?inf(inity)?|\?+|#n/a|#[a-z/0]+[!?]")
+MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 DATE_OR_TIME = re.compile(
     r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}.*|\d{1,2}:\d\d.*"
-    r"|(\w+,? )?(\d{1,2}[ -])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ .-]+\d.*"
+    rf"|(\w+,? )?(\d\d?[ -])?{MONTH}[ .-]+\d.*"
 )
+NOT_ROLLS = "{}, not rolls or counts. Give one outcome a cell, such as 17 or Heads, or a tally."
 
 # The words for a success and for its failure.
 PAIRS = (
@@ -68,7 +70,14 @@ def value_of(cell: object) -> Value:
 def key(value: Value) -> str:
     """The same for two spellings of one word, such as `Heads` and `heads.`."""
     text = "" if value is None else str(value).casefold()
-    return text.rstrip(".:") or text
+    return text.rstrip(".:!") or text
+
+
+def abbreviates(short: Value, word: Value) -> bool:
+    """True of `H` and `Heads`, and of `fail` and `failure`, but not of `A` and `AB`."""
+    short, word = key(short), key(word)
+    is_initial = len(short) == 1 and len(word) > 2 and word.replace(" ", "").isalpha()
+    return short != word and word.startswith(short) and (is_initial or {short, word} <= PAIR_WORDS)
 
 
 def is_number(value: Value) -> bool:
@@ -77,7 +86,7 @@ def is_number(value: Value) -> bool:
 
 def is_unknown(value: Value) -> bool:
     """Whether this says that nobody knows the outcome."""
-    return isinstance(value, str) and bool(UNKNOWN.fullmatch(key(value)))
+    return isinstance(value, str) and bool(UNKNOWN.fullmatch(value.casefold().rstrip(".:")))
 
 
 def is_word(value: Value) -> bool:

@@ -26,9 +26,10 @@ def describe_die(die: Die, summary: str) -> Description:
     blocks += [_faces(die), _key_to_faces(die), _standout(die)]
     if die.mean and die.targets:
         low, high = die.mean.interval
-        seen, fair, *ends = (
-            to_precision(x, 10 * (high - low)) for x in (die.mean.seen, die.mean.fair, low, high)
-        )
+        # A wide interval must not round away the half of a fair 10.5.
+        seen, *ends = (to_precision(x, min(10 * (high - low), 10)) for x in (die.mean.seen, low, high))
+        decimals = max(2, len(seen.partition(".")[2]))
+        fair = f"{round(die.mean.fair, decimals) + 0.0:.12g}"
         blocks.append(
             f"In play, the mean roll was {seen} where a fair die's is {fair}. "
             f"In the long run it could be {' to '.join(ends)}."

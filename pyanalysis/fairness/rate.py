@@ -151,6 +151,9 @@ def rate(
         seed: For the forecast of how many trials a verdict would take. No verdict depends on it.
     """
     sources = _sources(data)
+    if len(sources) == 2 and all(_is_bare_count(source) for source in sources):
+        successes, trials = sorted(int(str(source)) for source in sources)
+        raise InputError(f"Write successes in trials as one DATA, with a slash: {successes}/{trials}.")
     question = Rule(
         options.rate_shares(0.5),
         options.chosen_tolerance(tolerance),
@@ -207,6 +210,10 @@ def _check_stopping(stopping: str, planned: bool, sets: Sequence[Runs]) -> None:
         raise InputError(f"--stopping must be trials or successes, not {stopping!r}.")
     if planned and stopping == "successes" and any(0 in runs.successes for runs in sets):
         raise InputError("A run with no success was given up, so it did not stop as planned: drop --planned.")
+
+
+def _is_bare_count(source: Source) -> bool:
+    return isinstance(source, str | int) and str(source).isdecimal() and not _is_file(str(source))
 
 
 def _is_file(source: object) -> bool:

@@ -60,6 +60,30 @@ def test_no_value_is_dropped_silently(saved, slips):
     assert die.left_out == Counter(map(str, slips))
 
 
+@settings(quick, max_examples=300)
+@given(
+    st.lists(st.lists(st.integers(1, 20), min_size=1, max_size=12), min_size=2, max_size=6).filter(
+        lambda rows: len(set(map(len, rows))) > 1
+    ),
+    st.sampled_from(["Mon Tue Wed Thu Fri Sat", "red blue green white black grey", "Ann Bo Ann Bo Cy Bo"]),
+    st.sampled_from([": ", ":", ",", " ", "\t"]),
+    separators,
+    st.sampled_from(["", "My rolls\n"]),
+    st.sampled_from([None, "rolls"]),
+)
+def test_ragged_labelled_rows_are_counted_in_full_or_refused(
+    saved, rows, names, mark, separator, title, layout
+):
+    lines = [name + mark + table([row], separator) for name, row in zip(names.split(), rows, strict=False)]
+    try:
+        dice = read_dice(saved(title + "".join(lines)), sides=20, layout=layout).items
+    except InputError:
+        return
+    rolls = [roll for row in rows for roll in row]
+    counts = [sum(die.counts[face] for die in dice) for face in range(20)]
+    assert counts == [rolls.count(face) for face in range(1, 21)]
+
+
 CELLS = [
     0,
     1,

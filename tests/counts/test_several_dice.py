@@ -105,6 +105,9 @@ def test_a_tally_in_two_halves_is_not_read_by_half(saved):
         read_dice(path)
 
 
-def test_runs_that_could_be_running_totals_say_so(saved):
-    assert "running totals" in read_runs(saved("kills,drops\n100,4\n200,9\n300,15\n")).summary
-    assert "running totals" not in read_runs(saved("kills,drops\n100,4\n90,9\n300,15\n")).summary
+def test_runs_that_could_be_running_totals_ask(saved):
+    path = saved("kills,drops\n100,4\n200,9\n300,15\n")
+    with pytest.raises(InputError, match=r"15/300.*--column kills --column drops"):
+        read_runs(path)
+    assert read_runs(path, column=["kills", "drops"]).items[0].trials == (100, 200, 300)
+    assert read_runs(saved("kills,drops\n100,4\n90,9\n300,15\n")).items[0].trials == (100, 90, 300)

@@ -43,7 +43,7 @@ def test_ratios(ratios):
     ("value", "message"),
     [
         ("1:0", "positive"),
-        ("0.5", "one ratio a face"),
+        ("3", "one ratio a face"),
         ("2d6!", "not dice notation"),
         ("d1", "2 or more sides"),
         ("2d6kh3", "keep from one"),

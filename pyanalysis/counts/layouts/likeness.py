@@ -19,6 +19,10 @@ NUMBERED_FACE = re.compile(r"(?:face |side )?(-?\d+)(?:['’]?s)?")
 D6, D20, D100 = 6, 20, 100
 
 
+class RollsOrCountsError(InputError):
+    """The numbers could be either."""
+
+
 def face_of(label: Value) -> Value:
     """`6s:` and `Face 6` are 6."""
     match = NUMBERED_FACE.fullmatch(key(label))
@@ -66,7 +70,7 @@ def are_counts_beside_faces(faces: Column, columns: Sequence[Column], choice: Ch
         return True
     if largest > rows == sides:
         return True
-    if rows > D20 or not _is_die_size(rows, sides):
+    if rows > D20 or not (_is_die_size(rows, sides) or choice.table.keyed):
         return False
     if largest <= D6 and smallest > 0 and (rows > D6 or choice.table.has_header):
         return False
@@ -109,4 +113,6 @@ def _largest(columns: Sequence[Column]) -> float:
 
 
 def _two_readings(rolls_or_faces: str) -> InputError:
-    return InputError(f"{rolls_or_faces} with their counts (--layout tally). Pass the one that you mean.")
+    return RollsOrCountsError(
+        f"{rolls_or_faces} with their counts (--layout tally). Pass the one that you mean."
+    )

@@ -61,6 +61,22 @@ class Choice:
             named = [column for column in named if not column.is_numeric]
         return sorted(named, key=lambda column: headings.LABEL_ORDER.index(headings.plain(column.name)))
 
+    def unread_names(self, used: Sequence[Column]) -> list[Column]:
+        """Columns that give the rows different names, though nothing groups by them."""
+        columns = [c for c in self.free if c not in (*used, *self.labels(used)) and not c.is_numeric]
+        columns = [c for c in columns if len(c.words) > 1 and not is_named(c.name, headings.INDEX)]
+        return [c for c in columns if c.filled > len(c) / 2 and not all(map(headings.is_occasion, c.words))]
+
+    def split_counts(self, used: Sequence[Column]) -> list[Group]:
+        """As `split`, for rows that are added up: those of different names only if the user says so."""
+        if not self.by and not set(used) <= set(self.chosen) and (names := self.unread_names(used)):
+            raise InputError(
+                f"{names[0].name!r} names the rows {quoted(names[0].words, most=3)}. They could be separate "
+                f"(--by {names[0].as_typed}), or parts of one count ({as_option(used)}). "
+                "Pass the one that you mean."
+            )
+        return self.split(used, self.labels(used))
+
     def split(self, used: Sequence[Column], labels: Sequence[Column]) -> list[Group]:
         """The groups of rows that the labels make."""
         self.note_use(used, labels)
@@ -138,6 +154,10 @@ def is_repeated_label(column: Column) -> bool:
     """Words that come again and again, as the names of dice do."""
     is_full = column.filled >= 0.9 * len(column)
     return not column.is_numeric and is_full and 2 <= len(column.words) <= len(column) / 2
+
+
+def as_option(columns: Sequence[Column]) -> str:
+    return " ".join(f"--column {column.as_typed}" for column in columns)
 
 
 def joined(*names: str) -> str:

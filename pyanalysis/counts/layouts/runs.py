@@ -1,16 +1,20 @@
 """Tables with one run a row: trials and successes, successes and failures, or cells such as 6/12."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from pyanalysis.core.errors import InputError
 from pyanalysis.counts import headings
 from pyanalysis.counts.headings import is_named
-from pyanalysis.counts.layouts.roles import Choice, is_index, is_serial, joined
+from pyanalysis.counts.layouts.roles import SAMPLE, Choice, as_option, is_index, is_serial, joined
 from pyanalysis.counts.outcomes import UNNAMED
 from pyanalysis.counts.successes import checked_runs
 from pyanalysis.counts.tables.columns import Column
 from pyanalysis.counts.tallies import Runs
+from pyanalysis.counts.totals import row_of_totals
 from pyanalysis.counts.typed import RUN, successes_and_trials
-from pyanalysis.counts.values import count_of
+from pyanalysis.counts.values import count_of, is_word, quoted
 
 
 def runs_in(choice: Choice) -> list[Runs]:
@@ -23,17 +27,47 @@ def runs_in(choice: Choice) -> list[Runs]:
     if totals is None:
         return []
     used = [totals, *successes]
+    if (row := _row_of_totals(choice, used)) is not None:
+        kept = np.arange(len(totals)) != row
+        places = {place: column.take(kept) for place, column in choice.table.places.items()}
+        return runs_in(Choice.of(replace(choice.table, places=places), choice.request))
     found = []
-    for group, rows in choice.split(used, choice.labels(used)):
+    for group, rows in choice.split_counts(used):
         for column in successes:
             pairs = [p for p in zip(column.cells(rows), totals.cells(rows), strict=True) if p != (None, None)]
             if is_named(totals.name, headings.FAILURES):
                 pairs = [(k, count_of(k, column.name) + count_of(rest, totals.name)) for k, rest in pairs]
             name = joined(group, column.name if len(successes) > 1 else "")
             found.append(checked_runs(name or UNNAMED, pairs))
-    if any(map(_could_be_running_totals, found)):
-        choice.table.notes.append("the rows were added up (if they are running totals, give only the last)")
+    is_told = set(used) <= set(choice.chosen) or headings.plain(totals.name) == "n"
+    if not is_told and all(map(_could_be_running_totals, found)):
+        trials, counts = found[0].trials, found[0].successes
+        # With a 1 on every row, each row is a drop and the count at which it came.
+        drops = len(counts) if set(counts) == {1} else counts[-1]
+        raise InputError(
+            f"{totals.name!r} only ever rises. The rows could be running totals (give {drops}/{trials[-1]} "
+            f"as DATA), or separate runs to add up ({as_option(used)}). Choose the one that you mean."
+        )
     return found
+
+
+def _row_of_totals(choice: Choice, used: list[Column]) -> int | None:
+    if choice.by or len(used[0]) > SAMPLE.stop:
+        return None
+    for names in (column for column in choice.table.columns if column.words and column not in used):
+        labels = names.cells()
+        row = row_of_totals(labels, [column.cells() for column in used])
+        if row is None or headings.is_occasion(str(labels[row])) or is_named(names.name, headings.NOTE):
+            continue
+        label = quoted([labels.pop(row)])
+        if len(labels) == 2 and all(is_word(x) and not headings.is_occasion(str(x)) for x in labels):
+            raise InputError(
+                f"The row {label} is the sum of the other two. It could be their total (rename it Total), "
+                f"or a row like them (--by {names.as_typed}). Choose the one that you mean."
+            )
+        choice.table.notes.append(f"{label} skipped as the total")
+        return row
+    return None
 
 
 def _could_be_running_totals(runs: Runs) -> bool:
@@ -48,7 +82,7 @@ def _fractions(choice: Choice) -> list[Runs]:
     if len(columns) != 1 or not (choice.request.for_rate or choice.chosen or len(choice.free) == 1):
         return []
     found = []
-    for group, rows in choice.split(columns, choice.labels(columns)):
+    for group, rows in choice.split_counts(columns):
         cells = [cell for cell in columns[0].cells(rows) if cell is not None]
         found.append(checked_runs(group or UNNAMED, map(successes_and_trials, cells)))
     return found

@@ -8,6 +8,7 @@ from pyanalysis.counts.layouts.likeness import face_of, is_range, lists_faces
 from pyanalysis.counts.layouts.roles import Choice, is_index, is_total, joined
 from pyanalysis.counts.outcomes import UNNAMED, Outcomes
 from pyanalysis.counts.tables.columns import Column
+from pyanalysis.counts.tables.table import groups
 from pyanalysis.counts.values import PAIRS, key, quoted, value_of
 
 type FacesAndCounts = tuple[Column, list[Column]]
@@ -59,7 +60,9 @@ def _row_a_face(choice: Choice) -> list[Outcomes]:
         return []
     faces, columns = found
     used, dice = [faces, *columns], []
-    for group, rows in choice.split(used, choice.labels(used)):
+    labels = choice.labels(used)
+    repeats = any(not faces.take(rows).has_no_repeats for _, rows in groups(labels))
+    for group, rows in choice.split_counts(used) if repeats else choice.split(used, labels):
         for column in columns:
             pairs = zip(map(face_of, faces.cells(rows)), column.cells(rows), strict=True)
             # Beside a larger die, a smaller one's last faces are blank.

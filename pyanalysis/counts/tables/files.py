@@ -5,6 +5,7 @@ import re
 import sys
 import warnings
 import zipfile
+from contextlib import suppress
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
@@ -18,7 +19,7 @@ from pyanalysis.counts.tables.sections import sections
 from pyanalysis.counts.tables.table import Table
 from pyanalysis.counts.tables.text import text_table
 from pyanalysis.counts.tables.tidy import tidy
-from pyanalysis.counts.values import quoted
+from pyanalysis.counts.values import key, quoted
 
 FORMATS = "Save it as text, CSV, TSV or xlsx."
 # What editors and spreadsheets write. Offered every encoding, the library misjudges short files.
@@ -44,10 +45,18 @@ def file_tables(path: PathLike, request: Request) -> dict[str, Table]:
 
 
 def _named_tables(text: str, request: Request) -> dict[str, Table]:
-    if request.column or request.by or request.layout == "columns" or request.success is not None:
+    if request.column or request.by or request.layout == "columns":
         return {}
-    # Under one name, lines of numbers are one die's rolls whatever separates them.
-    tables = {name: replace(text_table(part, request), spaced=True) for name, part in sections(text)}
+    found = sections(text, names_above=request.success is None)
+    has_digit_strings = any(re.search(r"\d{4}", part) for _, part in found)
+
+    def table_of(part: str) -> Table:
+        if re.fullmatch(r"\d{1,3}", part):  # one roll or three: the other rows tell
+            return Table({0: Column.of_cells("column A", part if has_digit_strings else [part])}, False)
+        # Under one name, lines of numbers are one die's rolls whatever separates them.
+        return replace(text_table(part, request), spaced=True)
+
+    tables = {name: table_of(part) for name, part in found}
     if len({table.has_header and len(table.columns) > 1 for table in tables.values()}) > 1:
         return {}  # one table, with a title above its header and a remark among its rows
     return tables
@@ -74,21 +83,42 @@ def _contents(path: PathLike, name: str) -> bytes:
 
 
 def _workbook_tables(data: bytes, name: str, request: Request) -> dict[str, Table]:
-    """The sheet with the most data: any others are usually notes."""
+    """The sheet with the most data, and those laid out like it. Any others are usually notes."""
     sheets = {
         title: columns for title, columns in _sheets(data, name).items() if any(c.filled for c in columns)
     }
     if not sheets:
         raise InputError(f"{name} is empty.")
     chosen = max(sheets, key=lambda title: sum(c.filled + sum(c.numbers.values()) for c in sheets[title]))
-    columns = sheets.pop(chosen)
+    columns = sheets[chosen]
     rows = zip(*(column.cells() for column in columns if column.filled), strict=True)
     text = "\n".join("\t".join("" if cell is None else str(cell) for cell in row) for row in rows)
-    tables = _named_tables(text, request) or {"": tidy(columns)}
-    if sheets:
+    tables, read = _named_tables(text, request), [chosen]
+    if not tables:
+        tables = _sheets_like(chosen, sheets)
+        read = list(tables)
+        tables = tables if len(tables) > 1 else {"": tables[chosen]}
+    if unread := [title for title in sheets if title not in read]:
         for table in tables.values():
-            table.notes.append(f"read sheet {chosen!r}, not {quoted(sheets)} (save one as CSV to read it)")
+            table.notes.append(
+                f"read sheet {quoted(read)}, not {quoted(unread)} (save one as CSV to read it)"
+            )
     return tables
+
+
+def _sheets_like(chosen: str, sheets: dict[str, list[Column]]) -> dict[str, Table]:
+    def outline(table: Table) -> list[tuple[str, bool]]:
+        return [(key(column.name), column.is_numeric) for column in table.columns]
+
+    model, alike = tidy(sheets[chosen]), {}
+    if not model.has_header and not any(column.is_numeric for column in model.columns):
+        return {chosen: model}  # a sheet of notes would look the same
+    for title, columns in sheets.items():
+        with suppress(InputError):  # it holds no table
+            table = model if title == chosen else tidy(columns)
+            if outline(table) == outline(model):
+                alike[title] = table
+    return alike
 
 
 def _sheets(data: bytes, name: str) -> dict[str, list[Column]]:

@@ -27,6 +27,8 @@ class Table:
     """Whether its only column was typed along a line."""
     spaced: bool = False
     """Whether only spaces separated its cells."""
+    keyed: bool = False
+    """Whether its lines were `label: value`, as tallies are typed."""
 
     @property
     def columns(self) -> list[Column]:
