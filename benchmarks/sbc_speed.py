@@ -41,8 +41,8 @@ def per_fit(fits, work, *arguments):
     return (clocks() - start) / fits
 
 
-def ours(*options):
-    words = ["sbc", "dirichlet", "--simulations", SIMULATIONS, "--jobs", CORES, "--seed", 1, *options]
+def ours(simulations, *options):
+    words = ["sbc", "dirichlet", "--simulations", simulations, "--jobs", CORES, "--seed", 1, *options]
     ended = subprocess.run([sys.executable, "-m", "pyanalysis", *map(str, words)], capture_output=True)
     assert ended.stdout, ended.stderr
 
@@ -82,11 +82,12 @@ def main():
             cmdstanpy.write_stan_json(str(file), values)
         times = {
             "bare executable on both cores": per_fit(len(files), bare, executable.path, files),
-            "sbc": per_fit(SIMULATIONS, ours, "--warmup", WARMUP, "--samples", SAMPLES),
+            "sbc": per_fit(SIMULATIONS, ours, SIMULATIONS, "--warmup", WARMUP, "--samples", SAMPLES),
             "loop over CmdStanPy": per_fit(len(data), loop, model, data, same),
-            "sbc, its defaults": per_fit(SIMULATIONS, ours),
+            "sbc, its defaults": per_fit(SIMULATIONS, ours, SIMULATIONS),
             "loop over CmdStanPy, its defaults": per_fit(len(few), loop, model, few, {}),
         }
+    start_up, _ = per_fit(1, ours, 1)
     print("| Way | Fits a second | CPU a fit |\n|---|---|---|")
     for name, (wall, cpu) in times.items():
         print(f"| {name} | {1 / wall:.1f} | {1000 * cpu:.1f} ms |")
@@ -94,6 +95,11 @@ def main():
     print(f"\nThe loop's rate times {same_loop / same_ours:.2f} (target: at least 2).")
     print(f"{alone / same_ours:.0%} of the bare executable's rate (target: at least 70%).")
     print(f"With defaults, {default_ours / default_loop:.2f} of the loop's time (target: at most 0.25).")
+    steady = same_ours - start_up / SIMULATIONS
+    print(
+        f"Those include our {start_up:.1f} s of start-up. Without it, the first two are "
+        f"{same_loop / steady:.2f} and {alone / steady:.0%}."
+    )
 
 
 if __name__ == "__main__":

@@ -65,10 +65,13 @@ def _on_this_machine(jobs: int | None) -> Iterator[Executor]:
 def _on_a_cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise RunError("--scheduler needs Dask: pip install 'pyanalysis[dask]'") from None
-    if not isinstance(address, str) or not address.strip():
-        raise InputError(f"--scheduler takes an address such as tcp://HOST:8786, not {address!r}.")
+    try:
+        get_address_host_port(address)  # a Client that finds a bad address itself cannot be closed
+    except (ValueError, TypeError, NotImplementedError):
+        raise InputError(f"--scheduler takes an address such as tcp://HOST:8786, not {address!r}.") from None
 
     @contextmanager
     def dasks_errors() -> Iterator[None]:
@@ -93,10 +96,7 @@ def _on_a_cluster(address: str) -> Iterator[Executor]:
             return max(1, sum(client.nthreads().values()))
 
     with dasks_errors():
-        try:
-            client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
-        except ValueError as error:
-            raise InputError(f"--scheduler takes an address such as tcp://HOST:8786: {error}") from None
+        client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     try:
         with dasks_errors():
             client.wait_for_workers(1, timeout=SECONDS_FOR_A_WORKER)

@@ -143,6 +143,7 @@ def test_a_bad_simulator_is_bad_input(calibrate, correct, spoil, words):
         ("dirichlet --stan {stan}", "Name either a MODEL"),
         ("dirichlet --simulations 0", "--simulations must"),
         ("dirichlet --adapt-delta 0.01", "at least 0.1"),
+        ("dirichlet --scheduler bogus://x", "takes an address"),
         ("dirichlet --scale 2", "--scale does not apply"),
         ("dirichlet --jobs 2 --scheduler tcp://127.0.0.1:1", "does not go with --scheduler"),
         ("--stan {stan} --simulator {py}", "FILE.py:NAME"),
