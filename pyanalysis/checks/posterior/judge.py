@@ -36,6 +36,10 @@ class PosteriorCheck:
         return "fail" if self.findings else "inconclusive" if self.doubts else "pass"
 
     @property
+    def diverges(self) -> bool:
+        return self.divergences > MOST_DIVERGENT * self.draws
+
+    @property
     def ess(self) -> float:
         return min((float(quantity.ess[LOCATION]) for quantity in self.quantities), default=np.nan)
 
@@ -61,7 +65,7 @@ def doubts(ledger: Ledger, check: PosteriorCheck, wanted: float | None) -> Itera
     if high := [q for q in check.quantities if not q.rhat <= _highest_rhat(ledger, q)]:
         worst = max(high, key=lambda quantity: quantity.rhat)
         yield f"R-hat is {worst.rhat:.3f} for {worst.name}: the chains disagree"
-    if check.divergences > MOST_DIVERGENT * check.draws:
+    if check.diverges:
         yield f"{check.divergences:,} of {check.draws:,} draws diverged, which is more than 1 in 1,000"
     for name, value in sorted(ledger.strays.items()):
         yield f"{name} has a draw of {value:.6g}, far outside all the reference's draws"

@@ -78,6 +78,8 @@ def check_posterior(
         # The first batch's ESS is noisy, and its worst quantity overstates the need.
         aim = limit * (0.6 if batch == 1 else 1.03)
         length = min(max(math.ceil((aim - check.draws) / CHAINS), FIRST_LENGTH), longest)
+        if check.diverges:  # it cannot pass, and one long spell in a trap would spoil the ESS of a proof
+            length = FIRST_LENGTH
     advance(1 - done)
     return check
 
