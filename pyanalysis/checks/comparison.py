@@ -108,8 +108,10 @@ class Comparison(Result):
     def _ruled_out(self) -> str:
         size = rounded_up(self.resolution)
         errors = [f"any parameter's mean off by {size:g} sd", f"any sd off by {percent(size)}"]
-        if factors := [case.evidence.resolution for case in self.cases if case.evidence]:
-            errors.append(f"any Bayes factor off by {percent(rounded_up(max(factors)))}")
+        if factors := sorted(case.evidence.resolution for case in self.cases if case.evidence):
+            median, most = (percent(rounded_up(factors[i])) for i in (len(factors) // 2, -1))
+            by_case = f" in the median case ({most} in the worst)" * (median != most)
+            errors.append(f"a Bayes factor off by {median}{by_case}")
         return f"With {POWER:.0%} power, this rules out {', '.join(errors[:-1])} and {errors[-1]}."
 
 

@@ -12,7 +12,6 @@ import numpy as np
 from pyanalysis.checks.calibration.outcomes import Outcome
 from pyanalysis.checks.calibration.ranks import DRAWS, least_effective_size, rank
 from pyanalysis.checks.calibration.simulators import Simulation
-from pyanalysis.checks.diagnostics import load_arviz
 from pyanalysis.checks.posterior.reference import LOG_LIKELIHOOD
 from pyanalysis.core.errors import InputError, RunError
 from pyanalysis.core.seeds import stream
@@ -40,9 +39,8 @@ def executable_here(program: Program, runner: Runner) -> Executable:
     with _lock:
         if key not in _executables or not _executables[key].path.exists():
             (_executables[key],) = compiled([program], runner)
-            # These load on first use, and two threads that import them at once can collide.
+            # Load it now, so that no thread imports it while another imports ArviZ. They can collide.
             import_module("cmdstanpy")
-            load_arviz()
         return _executables[key]
 
 

@@ -12,6 +12,7 @@ DRAWS = 99
 RANKS = DRAWS + 1
 """A rank counts the draws below the truth, from 0 to 99, so each stands for one per cent."""
 CANDIDATES = 2
+PLAINLY_ENOUGH = 1.5 * DRAWS
 
 
 def rank(truth: Floats, draws: Floats, rng: np.random.Generator) -> Integers:
@@ -29,8 +30,12 @@ def least_effective_size(draws: Floats) -> float:
     """
     order = np.array([np.unique(row, return_inverse=True)[1] for row in draws], dtype=float)
     series = np.vstack([order, np.abs(order - order.mean(axis=1, keepdims=True))])
-    # ArviZ takes one series at a time, which costs a tenth of a quick fit. So it gets only the slowest.
-    slowest = np.argsort(_slowness(series), kind="stable")[-CANDIDATES:]
+    # ArviZ takes one series at a time, which costs a tenth of a quick fit. So it gets only the close calls.
+    slowness = _slowness(series)
+    rough = series.shape[1] / max(2 * slowness.max() - 1, 1)
+    if rough >= PLAINLY_ENOUGH:
+        return float(rough)
+    slowest = np.argsort(slowness, kind="stable")[-CANDIDATES:]
     return float(effective_size(series[slowest, None]).min())
 
 
