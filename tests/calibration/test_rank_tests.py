@@ -47,6 +47,16 @@ def test_effective_size_sees_slow_chains_that_jump_from_side_to_side(rng):
     assert least_effective_size(np.array([independent, jumping])) < DRAWS
 
 
+@pytest.mark.parametrize("memory", [0.5, 0.8, 0.95])
+def test_effective_size_is_arvizs(rng, memory):
+    from arviz_stats.base import array_stats
+
+    chain = signal.lfilter([1], [1, -memory], rng.normal(size=(1, 20_000)))
+    theirs = array_stats.ess(stats.rankdata(chain, axis=1), method="identity")
+    # The two differ in where they cut the last pair, and in terms of order 1/length.
+    assert least_effective_size(chain) == pytest.approx(theirs, rel=0.02)
+
+
 @pytest.mark.parametrize("test", SCORES)
 def test_sum_limits_are_the_tightest_that_keep_the_budget(test):
     sums = sum(np.meshgrid(*[SCORES[test]] * 3)).ravel()  # every outcome of three fits

@@ -4,7 +4,6 @@ import math
 import signal
 import threading
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -39,8 +38,6 @@ def executable_here(program: Program, runner: Runner) -> Executable:
     with _lock:
         if key not in _executables or not _executables[key].path.exists():
             (_executables[key],) = compiled([program], runner)
-            # Load it now, so that no thread imports it while another imports ArviZ. They can collide.
-            import_module("cmdstanpy")
         return _executables[key]
 
 

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import gammaln, ndtri, xlogy
+from scipy.special import bdtr, bdtrik, gammaln, ndtri, xlogy
 
 from pyanalysis.checks.calibration.ranks import RANKS, Integers
 from pyanalysis.draws.rounding import Floats
@@ -40,13 +40,10 @@ def ecdf_band(fits: int, alpha: float) -> tuple[Integers, Integers]:
     The whole curve stays inside with probability at least 1 − `alpha`. As in Säilynoja, Bürkner and
     Vehtari (2022), these are binomial intervals, all at the one level that makes this so.
     """
-    from scipy.stats import binom
-
     shares = np.arange(1, RANKS + 1) / RANKS
 
     def band(level: float) -> tuple[Integers, Integers]:
-        fewest, most = binom.ppf(level / 2, fits, shares), binom.isf(level / 2, fits, shares)
-        return fewest.astype(int), most.astype(int)
+        return _quantile(level / 2, fits, shares), fits - _quantile(level / 2, fits, 1 - shares)
 
     safe, unsafe = alpha / RANKS, alpha
     for _ in range(_HALVINGS):
@@ -59,6 +56,13 @@ def central(chances: Floats, alpha: float) -> tuple[int, int]:
     """The first and last index that leave at most `alpha` / 2 of the chance beyond each."""
     first, from_end = (int(np.argmax(np.cumsum(side) > alpha / 2)) for side in (chances, chances[::-1]))
     return first, len(chances) - 1 - from_end
+
+
+def _quantile(tail: float, trials: int, chances: Floats) -> Integers:
+    """Of a binomial. scipy.stats has it, but takes as long to load as thirty fits take to run."""
+    with np.errstate(invalid="ignore"):
+        real = np.where(bdtr(0, trials, chances) >= tail, 0, bdtrik(tail, trials, chances))
+    return np.where(chances == 1, trials, np.ceil(real)).astype(int)
 
 
 def _chance_inside(fewest: Integers, most: Integers, fits: int) -> float:

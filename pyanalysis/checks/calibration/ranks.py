@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pyanalysis.checks.diagnostics import effective_size
 from pyanalysis.draws.rounding import Floats
 
 type Integers = NDArray[np.integer]
@@ -11,8 +10,6 @@ type Integers = NDArray[np.integer]
 DRAWS = 99
 RANKS = DRAWS + 1
 """A rank counts the draws below the truth, from 0 to 99, so each stands for one per cent."""
-CANDIDATES = 2
-PLAINLY_ENOUGH = 1.5 * DRAWS
 
 
 def rank(truth: Floats, draws: Floats, rng: np.random.Generator) -> Integers:
@@ -30,20 +27,16 @@ def least_effective_size(draws: Floats) -> float:
     """
     order = np.array([np.unique(row, return_inverse=True)[1] for row in draws], dtype=float)
     series = np.vstack([order, np.abs(order - order.mean(axis=1, keepdims=True))])
-    # ArviZ takes one series at a time, which costs a tenth of a quick fit. So it gets only the close calls.
-    slowness = _slowness(series)
-    rough = series.shape[1] / max(2 * slowness.max() - 1, 1)
-    if rough >= PLAINLY_ENOUGH:
-        return float(rough)
-    slowest = np.argsort(slowness, kind="stable")[-CANDIDATES:]
-    return float(effective_size(series[slowest, None]).min())
+    return float(series.shape[1] / _autocorrelation_time(series).max())
 
 
-def _slowness(series: Floats) -> Floats:
-    """Each row's autocorrelations, summed in pairs while those are positive. 0 for a constant."""
+def _autocorrelation_time(series: Floats) -> Floats:
+    """Geyer's initial monotone sequence for every row at once, and never below 1.
+
+    ArviZ has the same estimator, but takes one row at a time, which costs a tenth of a quick fit.
+    """
     length = series.shape[1]
     spectrum = np.fft.rfft(series - series.mean(axis=1, keepdims=True), 1 << (2 * length - 1).bit_length())
     covariance = np.fft.irfft(spectrum.real**2 + spectrum.imag**2)[:, : length // 2 * 2]
-    pairs = covariance[:, ::2] + covariance[:, 1::2]
-    total = pairs.sum(axis=1, where=np.logical_and.accumulate(pairs > 0, axis=1))
-    return total / np.maximum(covariance[:, 0], 1)
+    pairs = np.minimum.accumulate(covariance[:, ::2] + covariance[:, 1::2], axis=1)
+    return np.maximum(2 * np.maximum(pairs, 0).sum(axis=1) / np.maximum(covariance[:, 0], 1) - 1, 1)

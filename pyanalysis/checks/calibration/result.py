@@ -56,7 +56,7 @@ class Calibration(Result):
     def of(
         cls, subject: Subject, recipe: Recipe, outcomes: Outcomes, trials: list[Trial], *, asked_for: int
     ) -> Calibration:
-        used = versions("arviz", "cmdstanpy") | {"cmdstan": recipe.cmdstan_version}
+        used = versions("cmdstanpy") | {"cmdstan": recipe.cmdstan_version}
         return cls(subject, recipe, outcomes, *judged(recipe.quantities, outcomes, trials), asked_for, used)
 
     @property
