@@ -26,6 +26,7 @@ from pyanalysis.models.cases import model_named, stan_file
 
 SIMULATIONS = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
 CORES, WARMUP, SAMPLES = 2, 500, 1000
+ROUNDS = 3
 MODEL = model_named("dirichlet")
 
 
@@ -80,13 +81,16 @@ def main():
         files = [Path(folder, f"{i}.json") for i in range(len(data))]
         for file, values in zip(files, data, strict=True):
             cmdstanpy.write_stan_json(str(file), values)
-        times = {
-            "bare executable on both cores": per_fit(len(files), bare, executable.path, files),
-            "sbc": per_fit(SIMULATIONS, ours, SIMULATIONS, "--warmup", WARMUP, "--samples", SAMPLES),
-            "loop over CmdStanPy": per_fit(len(data), loop, model, data, same),
-            "sbc, its defaults": per_fit(SIMULATIONS, ours, SIMULATIONS),
-            "loop over CmdStanPy, its defaults": per_fit(len(few), loop, model, few, {}),
+        ways = {
+            "bare executable on both cores": (len(files), bare, executable.path, files),
+            "sbc": (SIMULATIONS, ours, SIMULATIONS, "--warmup", WARMUP, "--samples", SAMPLES),
+            "loop over CmdStanPy": (len(data), loop, model, data, same),
         }
+        # These ratios are close to their targets, so the ways take turns and the medians count.
+        rounds = [[per_fit(*way) for way in ways.values()] for _ in range(ROUNDS)]
+        times = dict(zip(ways, np.median(rounds, axis=0), strict=True))
+        times["sbc, its defaults"] = per_fit(SIMULATIONS, ours, SIMULATIONS)
+        times["loop over CmdStanPy, its defaults"] = per_fit(len(few), loop, model, few, {})
     start_up, _ = per_fit(1, ours, 1)
     print("| Way | Fits a second | CPU a fit |\n|---|---|---|")
     for name, (wall, cpu) in times.items():
