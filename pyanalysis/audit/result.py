@@ -92,7 +92,7 @@ class Audit(Result):
             f"{alarms.runs:,} correct runs. The best rule in common use ({best}) caught {self.caught(best)}."
         )
         reading = (
-            "Every rule saw the same draws. Only a fail counts as our catch, never an inconclusive. Our false "
+            "Every rule saw the same draws. Only a fail is our catch, never an inconclusive. Our false "
             f"alarms are budgeted at {BUDGET} a run. The other rules do not test Bayes factors."
         )
         caught = table("Runs rejected, with 95% intervals", [*self.faults, self.false_alarms])

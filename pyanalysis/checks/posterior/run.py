@@ -14,7 +14,7 @@ from pyanalysis.checks.posterior.reference import Reference
 from pyanalysis.draws import Draws
 from pyanalysis.draws.readers import holding
 
-PREVIEW_LENGTH = 1000
+PREVIEW_SIZE, SHORTEST_PREVIEW = 4000, 1000
 SHORTEST_CHAIN = 8
 WILD_SHARE = 0.05
 """Of the budget, for single wild draws. The rest is for the scores."""
@@ -78,7 +78,7 @@ class Run:
 
 
 def _preview(quantities: Draws, draws: Draws) -> Draws:
-    stride = math.ceil(draws.length / PREVIEW_LENGTH)
+    stride = math.ceil(draws.length / max(PREVIEW_SIZE // draws.chains, SHORTEST_PREVIEW))
     sampler_columns = draws.select([name for name in draws.names if name.endswith("__")])
     values = [part.values[:, ::stride] for part in (quantities, sampler_columns)]
     return Draws(quantities.names + sampler_columns.names, np.concatenate(values, axis=2))
