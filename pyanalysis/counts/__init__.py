@@ -2,7 +2,7 @@
 
 from pyanalysis.counts.catalogue import Published, published, published_fair
 from pyanalysis.counts.read import read_dice, read_runs
-from pyanalysis.counts.shares import FairShares, fair_shares
+from pyanalysis.counts.shares import FairShares, die_shares, fair_shares
 from pyanalysis.counts.sources import Source
 from pyanalysis.counts.tallies import Face, Reading, Runs, Tally
 
@@ -14,6 +14,7 @@ __all__ = [
     "Runs",
     "Source",
     "Tally",
+    "die_shares",
     "fair_shares",
     "published",
     "published_fair",

@@ -48,6 +48,16 @@ def fair_shares(value: Numbers | FairShares) -> FairShares:
     return FairShares(None, tuple(ratio / total for ratio in scaled), label)
 
 
+def die_shares(fair: Numbers | FairShares, sides: int | None) -> FairShares:
+    """`fair_shares`, for a die whose number of faces may be known."""
+    shares = fair_shares(fair)
+    if sides not in (None, len(shares.shares)):
+        raise InputError(
+            f"--sides {sides} disagrees with --fair, which has {len(shares.shares):,} faces. Drop one."
+        )
+    return shares
+
+
 def _from_notation(text: str) -> FairShares:
     parts = NOTATION.fullmatch(text.lower())
     if not parts:

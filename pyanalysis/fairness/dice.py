@@ -10,7 +10,7 @@ import numpy as np
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.options import Number, Numbers, whole
 from pyanalysis.core.results import Description, Result, versions
-from pyanalysis.counts import Face, FairShares, Reading, Source, Tally, published_fair, read_dice
+from pyanalysis.counts import Face, FairShares, Reading, Source, Tally, die_shares, published_fair, read_dice
 from pyanalysis.counts.request import Names
 from pyanalysis.fairness import options
 from pyanalysis.fairness.bag_words import describe_bag
@@ -137,4 +137,4 @@ def _fair_shares(
             return None
         if fair and "/" in fair:
             raise InputError(f"{data} is a rate, whose fair value is {fair}: judge it with the rate command.")
-    return None if fair is None else options.die_shares(fair, sides)
+    return None if fair is None else die_shares(fair, sides)

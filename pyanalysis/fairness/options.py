@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from pyanalysis.core.errors import InputError
-from pyanalysis.core.options import Number, Numbers, proportion, whole
-from pyanalysis.counts import Face, FairShares, fair_shares
+from pyanalysis.core.options import Number, proportion, whole
+from pyanalysis.counts import Face
 from pyanalysis.fairness.anytime import RAREST
 from pyanalysis.fairness.mixture import Direction
 from pyanalysis.reference.numerics import Floats
@@ -37,15 +37,6 @@ def rate_shares(rate: Number, what: str = "--fair") -> Floats:
     if min(chance, 1 - chance) < RAREST:
         raise InputError(f"{what} must be at least {RAREST:g} from both 0 and 1, not {rate}.")
     return np.array([chance, 1 - chance])
-
-
-def die_shares(fair: Numbers | FairShares, sides: int | None) -> FairShares:
-    shares = fair_shares(fair)
-    if sides not in (None, len(shares.shares)):
-        raise InputError(
-            f"--sides {sides} disagrees with --fair, which has {len(shares.shares):,} faces. Drop one."
-        )
-    return shares
 
 
 def position_of(face: Face | None, faces: Sequence[Face]) -> int | None:

@@ -9,7 +9,7 @@ import numpy as np
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.options import Number, Numbers, number, positives, whole
 from pyanalysis.core.words import percent
-from pyanalysis.counts import Face, FairShares
+from pyanalysis.counts import Face, FairShares, die_shares
 from pyanalysis.counts.limits import MOST_FACES
 from pyanalysis.fairness import options, wording
 from pyanalysis.fairness.rule import Claim, Rule
@@ -89,7 +89,7 @@ def _die(sides: int | None, fair: Numbers | FairShares | None) -> tuple[Floats, 
     if fair is None:
         size = whole(6 if sides is None else sides, "--sides", least=2, most=MOST_FACES)
         return np.full(size, 1 / size), range(1, size + 1), f"d{size}"
-    given = options.die_shares(fair, sides)
+    given = die_shares(fair, sides)
     faces = given.faces or range(1, len(given.shares) + 1)
     return np.array(given.shares), faces, given.label if given.faces else f"{given.label} die"
 

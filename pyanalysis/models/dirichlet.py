@@ -1,13 +1,14 @@
 """θ ~ Dirichlet(α), and rolls ~ categorical(θ)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.options import Numbers, positives
-from pyanalysis.counts import Reading, Source, Tally, fair_shares, read_dice
+from pyanalysis.counts import FairShares, Reading, Source, Tally, die_shares, fair_shares, read_dice
 from pyanalysis.counts.request import Names
 from pyanalysis.models import dice
 from pyanalysis.models.declarations import Declarations
@@ -33,10 +34,9 @@ class Dirichlet(Model[Tally]):
         by: Names = None,
         layout: str | None = None,
     ) -> Reading[Tally]:
-        faces = None if self.fair is None else fair_shares(self.fair).faces
-        return read_dice(
-            source, sides=sides or self._sides(), faces=faces, column=column, by=by, layout=layout
-        )
+        fair = self._fair and die_shares(self._fair, sides)
+        sides, faces = (len(fair.shares), fair.faces) if fair else (sides, None)
+        return read_dice(source, sides=sides, faces=faces, column=column, by=by, layout=layout)
 
     def stan_data(self, data: Tally) -> dict[str, Any]:
         return dice.counts_data(data) | {"alpha": self._alpha(len(data.counts))}
@@ -66,13 +66,13 @@ class Dirichlet(Model[Tally]):
     def simulate(
         self, rng: np.random.Generator, *, size: int, sides: int | None = None, fair: bool = False
     ) -> tuple[Parameters, Tally]:
-        sides = sides or self._sides() or dice.USUAL_SIDES
+        sides = sides or (len(self._fair.shares) if self._fair else dice.USUAL_SIDES)
         theta = self._shares(sides) if fair else rng.dirichlet(self._alpha(sides))
         return {"theta": theta}, dice.tally_of(rng.multinomial(size, theta))
 
-    def _sides(self) -> int | None:
-        """The number of faces, where the fair shares fix it."""
-        return None if self.fair is None else len(fair_shares(self.fair).shares)
+    @cached_property
+    def _fair(self) -> FairShares | None:
+        return None if self.fair is None else fair_shares(self.fair)
 
     def _alpha(self, sides: int) -> np.ndarray:
         alpha = positives(self.prior, "--prior")
@@ -81,9 +81,7 @@ class Dirichlet(Model[Tally]):
         return np.full(sides, alpha)
 
     def _shares(self, sides: int) -> np.ndarray:
-        if self._sides() not in (None, sides):
-            raise InputError(f"--fair has {self._sides()} faces, but the die has {sides}.")
-        return np.full(sides, 1 / sides if self.fair is None else fair_shares(self.fair).shares)
+        return np.full(sides, die_shares(self._fair, sides).shares if self._fair else 1 / sides)
 
 
 MODEL = Dirichlet

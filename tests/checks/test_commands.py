@@ -57,6 +57,8 @@ def test_nan_draws_fail_in_strict_json(cli, tmp_path):
         ("fit beta-binomial 1/2 --stopping never", "trials or successes"),
         ("fit softmax 1,2,3 --scale -1", "positive"),
         ("fit softmax 1,2,3 --prior 2", "does not apply"),
+        ("fit dirichlet 3,1,2 --sides 0", "--sides"),
+        ("fit dirichlet 3,1,2 --sides 3 --fair 9:3:3:1", "disagrees with --fair"),
         ("fit softmax mendel", "9:3:3:1"),
         ("fit softmax dream-pearls", "20/423"),
         ("compare softmax missing.csv", "no file"),

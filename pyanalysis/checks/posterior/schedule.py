@@ -57,8 +57,8 @@ def check_posterior(
     ideal = max(((ndtri(POWER) - ndtri(alpha / 2)) / wanted) ** 2, CHAINS * FIRST_LENGTH)
     longest = max(FIRST_LENGTH, min(LONGEST_CHAIN, LARGEST_BATCH // (CHAINS * len(reference.quantities))))
     length, looks, done = FIRST_LENGTH, list(EARLY_LOOKS), 0.0
+    most_draws = MOST_DRAWS * ideal + CHAINS * longest
     for batch in count(1):
-        most_draws = MOST_DRAWS * ideal + CHAINS * longest
         if settled := run.add(sampler(stream(seed, batch), length), most_draws=most_draws):
             check = settled
             break
