@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from pyanalysis.checks.evidence.marginal import log_marginal
-from pyanalysis.checks.targets import our_targets
+from pyanalysis.backends.runner import Runner
+from pyanalysis.backends.stan.sampling import Settings
 from pyanalysis.core.seeds import stream
-from pyanalysis.engine.runner import Runner
-from pyanalysis.engine.sampling import Settings
 from pyanalysis.models import suite
+from pyanalysis.validation.evidence.marginal import log_marginal
+from pyanalysis.validation.stan_targets import our_targets
 
 REPEATS = 200
 NAMES = [

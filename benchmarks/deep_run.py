@@ -3,11 +3,11 @@
 import resource
 import time
 
-from pyanalysis.audit.bench import Bench
-from pyanalysis.audit.catalogue import SUBTLEST
-from pyanalysis.checks.posterior import DEFAULT_RESOLUTION, check_posterior
+from pyanalysis.backends.runner import Runner
 from pyanalysis.core.seeds import stream
-from pyanalysis.engine.runner import Runner
+from pyanalysis.planted_faults.bench import Bench
+from pyanalysis.planted_faults.catalogue import SUBTLEST
+from pyanalysis.validation.posterior import DEFAULT_RESOLUTION, check_posterior
 
 bench = Bench(Runner())
 subject = bench.subjects[SUBTLEST.subject]

@@ -8,14 +8,14 @@ from collections import Counter
 
 import numpy as np
 
-from pyanalysis.audit import peers, tampering
-from pyanalysis.audit.bench import Bench
-from pyanalysis.audit.metropolis import metropolis
-from pyanalysis.audit.result import Rate
-from pyanalysis.checks.posterior import check_posterior
+from pyanalysis.backends.runner import Runner
 from pyanalysis.core.seeds import stream
 from pyanalysis.draws import Draws
-from pyanalysis.engine.runner import Runner
+from pyanalysis.planted_faults import peers, tampering
+from pyanalysis.planted_faults.bench import Bench
+from pyanalysis.planted_faults.metropolis import metropolis
+from pyanalysis.planted_faults.result import Rate
+from pyanalysis.validation.posterior import check_posterior
 
 RUNS = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000
 BLOCK = 50

@@ -14,13 +14,13 @@ import numpy as np
 from scipy import stats
 from scipy.special import expit, xlogy
 
-from pyanalysis.checks.calibration.bayes_factors import WANTED_DOUBT, trials
-from pyanalysis.checks.calibration.outcomes import Outcomes
-from pyanalysis.checks.calibration.ranks import DRAWS, rank
-from pyanalysis.checks.calibration.result import judged
-from pyanalysis.checks.verdicts import BUDGET
 from pyanalysis.core.seeds import stream
+from pyanalysis.core.verdicts import BUDGET
 from pyanalysis.models import model_named
+from pyanalysis.validation.calibration.bayes_factors import WANTED_DOUBT, trials
+from pyanalysis.validation.calibration.outcomes import Outcomes
+from pyanalysis.validation.calibration.ranks import DRAWS, rank
+from pyanalysis.validation.calibration.result import judged
 
 RUNS = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000
 ROLLS = 100

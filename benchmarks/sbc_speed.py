@@ -18,10 +18,10 @@ from pathlib import Path
 import cmdstanpy
 import numpy as np
 
-from pyanalysis.engine.programs import compiled, load_program
-from pyanalysis.engine.runner import Runner
-from pyanalysis.engine.sampling import DIGITS, Settings
-from pyanalysis.engine.toolchain import toolchain
+from pyanalysis.backends.runner import Runner
+from pyanalysis.backends.stan.programs import compiled, load_program
+from pyanalysis.backends.stan.sampling import DIGITS, Settings
+from pyanalysis.backends.stan.toolchain import toolchain
 from pyanalysis.models.cases import model_named, stan_file
 
 SIMULATIONS = int(sys.argv[1]) if len(sys.argv) > 1 else 1000

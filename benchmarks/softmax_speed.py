@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from arviz_stats.base import array_stats
 
-from pyanalysis.checks.targets import our_targets, users_targets
+from pyanalysis.backends.runner import Runner
+from pyanalysis.backends.stan.sampling import Settings
 from pyanalysis.core.seeds import stream
-from pyanalysis.engine.runner import Runner
-from pyanalysis.engine.sampling import Settings
 from pyanalysis.models import load_cases
+from pyanalysis.validation.stan_targets import our_targets, users_targets
 
 REPEATS = 7
 runner, cases = Runner(), load_cases("softmax", "foletta")

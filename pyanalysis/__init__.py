@@ -7,39 +7,39 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pyanalysis.audit.faults import faults as faults
-    from pyanalysis.checks.bridge_sampling import bridge_sampling as bridge_sampling
-    from pyanalysis.checks.calibration.sbc import assert_calibrated as assert_calibrated
-    from pyanalysis.checks.calibration.sbc import sbc as sbc
-    from pyanalysis.checks.check import assert_posterior as assert_posterior
-    from pyanalysis.checks.check import check as check
-    from pyanalysis.checks.compare import compare as compare
-    from pyanalysis.checks.exact import exact as exact
-    from pyanalysis.checks.fit import fit as fit
+    from pyanalysis.backends.stan.doctor import doctor as doctor
     from pyanalysis.core.errors import InputError as InputError
     from pyanalysis.core.errors import RunError as RunError
-    from pyanalysis.engine.doctor import doctor as doctor
-    from pyanalysis.fairness.dice import dice as dice
-    from pyanalysis.fairness.plan import plan as plan
-    from pyanalysis.fairness.rate import rate as rate
+    from pyanalysis.fairness.dice.dice import dice as dice
+    from pyanalysis.fairness.plans.plan import plan as plan
+    from pyanalysis.fairness.rates.rate import rate as rate
+    from pyanalysis.planted_faults.faults import faults as faults
     from pyanalysis.studies.study import study as study
+    from pyanalysis.validation.calibration.sbc import assert_calibrated as assert_calibrated
+    from pyanalysis.validation.calibration.sbc import sbc as sbc
+    from pyanalysis.validation.evidence.bridge_sampling import bridge_sampling as bridge_sampling
+    from pyanalysis.validation.exact.exact import exact as exact
+    from pyanalysis.validation.fit.fit import fit as fit
+    from pyanalysis.validation.posterior.check import assert_posterior as assert_posterior
+    from pyanalysis.validation.posterior.check import check as check
+    from pyanalysis.validation.posterior.compare import compare as compare
 
 _HOMES = {
     "InputError": "core.errors",
     "RunError": "core.errors",
-    "assert_calibrated": "checks.calibration.sbc",
-    "assert_posterior": "checks.check",
-    "bridge_sampling": "checks.bridge_sampling",
-    "check": "checks.check",
-    "compare": "checks.compare",
-    "exact": "checks.exact",
-    "faults": "audit.faults",
-    "fit": "checks.fit",
-    "sbc": "checks.calibration.sbc",
-    "doctor": "engine.doctor",
-    "dice": "fairness.dice",
-    "plan": "fairness.plan",
-    "rate": "fairness.rate",
+    "assert_calibrated": "validation.calibration.sbc",
+    "assert_posterior": "validation.posterior.check",
+    "bridge_sampling": "validation.evidence.bridge_sampling",
+    "check": "validation.posterior.check",
+    "compare": "validation.posterior.compare",
+    "exact": "validation.exact.exact",
+    "faults": "planted_faults.faults",
+    "fit": "validation.fit.fit",
+    "sbc": "validation.calibration.sbc",
+    "doctor": "backends.stan.doctor",
+    "dice": "fairness.dice.dice",
+    "plan": "fairness.plans.plan",
+    "rate": "fairness.rates.rate",
     "study": "studies.study",
 }
 __all__ = sorted(_HOMES)

@@ -17,7 +17,7 @@ def root():
 @pytest.fixture(scope="session")
 def users_die(root):
     """A user's program for the Dirichlet model, with a switch for ways to go wrong."""
-    return root / "tests" / "checks" / "users_die.stan"
+    return root / "tests" / "validation" / "users_die.stan"
 
 
 @pytest.fixture(scope="session")

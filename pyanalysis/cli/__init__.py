@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pyanalysis.cli import calibration, checks, fairness, studies
+from pyanalysis.cli import calibration, fairness, studies, validation
 from pyanalysis.core.errors import InputError, RunError
 
 BAD_INPUT, COULD_NOT_RUN = 2, 4
@@ -20,16 +20,16 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    checks.compare,
-    checks.exact,
-    checks.fit,
-    checks.faults,
+    validation.compare,
+    validation.exact,
+    validation.fit,
+    validation.faults,
     calibration.sbc,
     fairness.dice,
     fairness.rate,
     fairness.plan,
     studies.study,
-    checks.doctor,
+    validation.doctor,
 ):
     app.command()(command)
 

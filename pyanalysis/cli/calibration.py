@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from pyanalysis.cli.checks import AdaptDelta, Fair, OptionalModel, Prior, Scale, Timeout, Warmup
 from pyanalysis.cli.shared import Csv, Jobs, Json, Report, Seed, Sides, call, option
+from pyanalysis.cli.validation import AdaptDelta, Fair, OptionalModel, Prior, Scale, Timeout, Warmup
 
 
 def sbc(

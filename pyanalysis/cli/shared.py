@@ -38,7 +38,8 @@ def call(
 
     An option that was not given keeps the function's own default.
     """
-    from pyanalysis import report as formats
+    from pyanalysis.report.spreadsheet import as_csv
+    from pyanalysis.report.strict_json import as_json
     from pyanalysis.report.terminal import printable
 
     if json and csv:
@@ -46,10 +47,10 @@ def call(
     file = report and page_destination(report)
     given = {name: value for name, value in options.items() if value is not None}
     result = getattr(pyanalysis, function)(*data, **given)
-    show = formats.as_json if json else formats.as_csv if csv else formats.as_text
+    show = as_json if json else as_csv if csv else repr
     _print(show(result))
     if file:
-        formats.write_page(result, file, ["pyanalysis", *sys.argv[1:]])
+        result.save_report(file, command=["pyanalysis", *sys.argv[1:]])
         say(f"Wrote the report to {printable(str(file))}")
     raise typer.Exit(EXIT_STATUS.get(getattr(result, "verdict", ""), 0))
 

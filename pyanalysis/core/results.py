@@ -1,23 +1,15 @@
-"""What every command returns: a frozen record that can describe itself in words and tables."""
+"""The vocabulary in which every result describes itself: words, tables and charts."""
 
 from __future__ import annotations
 
 import platform
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import metadata
-from types import ModuleType
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
-    import pandas as pd
-    from matplotlib.figure import Figure
     from numpy.typing import ArrayLike
-
-    from pyanalysis.core.files import PathLike
 
 
 @dataclass(frozen=True)
@@ -102,44 +94,7 @@ class Description:
     blocks: Sequence[Block] = ()
 
 
-class Result(ABC):
-    """Subclasses are `@dataclass(frozen=True, repr=False)`."""
-
-    @abstractmethod
-    def describe(self) -> Description:
-        """The words and tables that the terminal and the HTML report both show."""
-
-    @abstractmethod
-    def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
-
-    @abstractmethod
-    def to_frame(self) -> pd.DataFrame:
-        """The main table, unrounded."""
-
-    def plot(self) -> dict[str, Figure]:
-        """The result's pictures, by title."""
-        return _report().figures(self)
-
-    def save_report(self, path: PathLike) -> Path:
-        """Write the self-contained page that `--report` writes."""
-        return _report().write_page(self, path)
-
-    def __repr__(self) -> str:
-        return _report().as_text(self)
-
-    def _repr_html_(self) -> str:
-        return _report().as_html(self)
-
-
 def versions(*libraries: str) -> dict[str, str]:
     """The versions behind a result: ours, Python's, NumPy's, SciPy's and those named."""
     names = ("pyanalysis", "numpy", "scipy", *libraries)
     return {"python": platform.python_version()} | {name: metadata.version(name) for name in names}
-
-
-def _report() -> ModuleType:
-    # The one import that points up: a result can show itself without its layer knowing how.
-    from pyanalysis import report
-
-    return report

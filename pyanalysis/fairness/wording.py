@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from pyanalysis.core.words import counted, from_log, odds, percent, rounded_up, to_precision
-from pyanalysis.fairness.judged import Judged
+from pyanalysis.fairness.judged_counts import Judged
 from pyanalysis.fairness.order import Order
 from pyanalysis.fairness.rule import RISK, Rule
 

@@ -1,7 +1,8 @@
 """A result as one HTML page that needs nothing else, or as a part of a notebook."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -9,37 +10,34 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from pyanalysis.core.files import PathLike, atomic, page_destination
-from pyanalysis.core.results import Result
-from pyanalysis.report.gallery import leading_pictures
+from pyanalysis.core.results import Description
+from pyanalysis.report.plots.canvas import Picture
 from pyanalysis.report.plots.chart import draw_chart
 from pyanalysis.report.terminal import holds_figures, printable
 
 
-def write_page(result: Result, path: PathLike, command: Sequence[str] = ()) -> Path:
-    """`command` is the words that made the result, as in `["pyanalysis", "dice", "rolls.csv"]`."""
-    file = page_destination(path)
-    page = _render("page.html", result, command)
-    with atomic(file) as draft:
-        draft.write_text(page, encoding="utf-8")
-    return file
+@dataclass(frozen=True)
+class Page:
+    description: Description
+    pictures: Sequence[Picture]
+    seed: int | None
+    versions: Mapping[str, str]
 
+    def write(self, path: PathLike, command: Sequence[str]) -> Path:
+        """`command` is the words that made the result, as in `["pyanalysis", "dice", "rolls.csv"]`."""
+        file = page_destination(path)
+        page = self._render("page.html", command)
+        with atomic(file) as draft:
+            draft.write_text(page, encoding="utf-8")
+        return file
 
-def as_html(result: Result) -> str:
-    """The page's content, with styles that reach nothing outside it."""
-    return _render("result.html", result, ())
+    def fragment(self) -> str:
+        """The page's content, with styles that reach nothing outside it."""
+        return self._render("result.html", ())
 
-
-def _render(template: str, result: Result, command: Sequence[str]) -> str:
-    seed = getattr(result, "seed", None)
-    content = {
-        "description": result.describe(),
-        "pictures": leading_pictures(result),
-        "command": shlex.join(_with_seed(command, seed)),
-        "reads_input": "-" in command,
-        "seed": seed,
-        "versions": getattr(result, "versions", {}),
-    }
-    return _templates().get_template(template).render(content)
+    def _render(self, template: str, command: Sequence[str]) -> str:
+        typed = {"command": shlex.join(_with_seed(command, self.seed)), "reads_input": "-" in command}
+        return _templates().get_template(template).render(vars(self) | typed)
 
 
 def _with_seed(command: Sequence[str], seed: int | None) -> Sequence[str]:

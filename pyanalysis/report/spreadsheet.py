@@ -4,7 +4,7 @@ import csv
 import io
 import re
 
-from pyanalysis.core.results import Result
+from pyanalysis.report.result import Result
 from pyanalysis.report.terminal import printable
 
 # Some locales split a line at semicolons, so a formula can also start after one.

@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from pyanalysis.core.results import Result
+from pyanalysis.report.result import Result
 
 
 def as_json(result: Result) -> str:

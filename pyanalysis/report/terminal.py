@@ -7,13 +7,12 @@ import unicodedata
 
 from rich.cells import cell_len
 
-from pyanalysis.core.results import Chart, Code, Heading, Result, Table
+from pyanalysis.core.results import Chart, Code, Description, Heading, Table
 
 _FIGURE = re.compile(r"[-+−±<>≤≥~\[(]*\s?[\d.]|$|–$")
 
 
-def as_text(result: Result) -> str:
-    description = result.describe()
+def as_text(description: Description) -> str:
     blocks = (description.headline, *description.blocks)
     return "\n\n".join(_block(block) for block in blocks if not isinstance(block, Chart))
 

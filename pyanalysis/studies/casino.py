@@ -7,7 +7,7 @@ import numpy as np
 import pyanalysis
 from pyanalysis.core.results import Chart, Mark, Series, Shade, Table
 from pyanalysis.core.words import percent
-from pyanalysis.fairness.drops import Drops
+from pyanalysis.fairness.rates.one_rate import Drops
 from pyanalysis.fairness.wording import span
 from pyanalysis.studies.story import Story
 

@@ -5,7 +5,7 @@ import numpy as np
 import pyanalysis
 from pyanalysis.core.results import Chart, Mark, Series, Table
 from pyanalysis.core.words import from_log, odds, percent
-from pyanalysis.fairness.die import Die
+from pyanalysis.fairness.dice.one_die import Die
 from pyanalysis.fairness.wording import at_most, between, evidence_cell, too_often, verdict_cell
 from pyanalysis.studies.story import Story
 

@@ -3,11 +3,11 @@
 import numpy as np
 
 import pyanalysis
-from pyanalysis.checks.exact import Exact
 from pyanalysis.core.results import Chart, Mark, Series
 from pyanalysis.core.words import odds, percent
-from pyanalysis.fairness.die import Die
+from pyanalysis.fairness.dice.one_die import Die
 from pyanalysis.studies.story import Story
+from pyanalysis.validation.exact.exact import Exact
 
 FAIR = 1 / 6
 FACES = [str(face) for face in range(1, 7)]

@@ -7,15 +7,16 @@ from inspect import cleandoc
 from typing import TYPE_CHECKING, Any
 
 import pyanalysis
-from pyanalysis.checks.verdicts import Verdict, worst
-from pyanalysis.core.results import Block, Chart, Code, Description, Heading, Result, Table, versions
+from pyanalysis.core.results import Block, Chart, Code, Description, Heading, Table, versions
 from pyanalysis.core.seeds import stream
+from pyanalysis.core.verdicts import Verdict, worst
 from pyanalysis.core.words import percent, rounded_up
+from pyanalysis.report.result import Result
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from pyanalysis.checks.comparison import Comparison
+    from pyanalysis.validation.posterior.comparison import Comparison
 
 
 @dataclass(frozen=True, repr=False)

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from scipy import signal, stats
 
-from pyanalysis.checks.calibration.bayes_factors import BayesFactorCheck, trials
-from pyanalysis.checks.calibration.judge import RankCheck
-from pyanalysis.checks.calibration.limits import SCORES, ecdf_band, sum_limits
-from pyanalysis.checks.calibration.ranks import DRAWS, RANKS, least_effective_size, rank
-from pyanalysis.checks.verdicts import BUDGET, POWER
 from pyanalysis.core.seeds import stream
+from pyanalysis.core.verdicts import BUDGET, POWER
 from pyanalysis.models.dirichlet import Dirichlet
+from pyanalysis.validation.calibration.bayes_factors import BayesFactorCheck, trials
+from pyanalysis.validation.calibration.judge import RankCheck
+from pyanalysis.validation.calibration.limits import SCORES, ecdf_band, sum_limits
+from pyanalysis.validation.calibration.ranks import DRAWS, RANKS, least_effective_size, rank
 
 CHANCE = 1e-5  # of a false alarm in each assertion on random numbers
 

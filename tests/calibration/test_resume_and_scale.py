@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from pyanalysis import InputError
-from pyanalysis.checks.calibration.store import opened
+from pyanalysis.validation.calibration.store import opened
 
 HERE = Path(__file__).parent
 

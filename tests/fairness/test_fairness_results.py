@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from pyanalysis import InputError, dice, plan, rate
 from pyanalysis.cli import app
 from pyanalysis.counts import Tally
-from pyanalysis.report import as_json
+from pyanalysis.report.strict_json import as_json
 
 
 def text(result):
@@ -294,7 +294,7 @@ def test_the_plan_command_leads_with_the_number():
 def test_the_commands_load_nothing_slow():
     program = (
         "import sys, pyanalysis as p; print(p.dice('foletta'), p.rate('dream-rods'), p.plan(sides=2));"
-        "print(sorted({'cmdstanpy', 'arviz', 'scipy.stats', 'pyanalysis.engine'} & set(sys.modules)))"
+        "print(sorted({'cmdstanpy', 'arviz', 'scipy.stats', 'pyanalysis.backends.stan'} & set(sys.modules)))"
     )
     output = subprocess.run(
         [sys.executable, "-c", program], capture_output=True, text=True, check=True

@@ -9,12 +9,12 @@ import pytest
 from scipy import stats
 
 import pyanalysis
-from pyanalysis.audit.result import Audit, Rate, Row
-from pyanalysis.checks.comparison import CaseCheck
-from pyanalysis.checks.evidence.judge import EvidenceCheck
-from pyanalysis.checks.fit import Fit
 from pyanalysis.draws import Draws
 from pyanalysis.models.cases import load_case
+from pyanalysis.planted_faults.result import Audit, Rate, Row
+from pyanalysis.validation.evidence.judge import EvidenceCheck
+from pyanalysis.validation.fit.fit import Fit
+from pyanalysis.validation.posterior.comparison import CaseCheck
 
 ODD_NAMES = ("<script>", "$x^$", "_first", "=1+1", "骰子 🎲", "a very long name " * 12 + "indeed")
 

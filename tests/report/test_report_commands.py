@@ -11,7 +11,8 @@ import sys
 
 import pytest
 
-from pyanalysis import cli, report
+from pyanalysis import cli
+from pyanalysis.report.spreadsheet import as_csv
 
 
 @pytest.fixture
@@ -65,7 +66,7 @@ from pyanalysis.cli import app
 app(["dice", "foletta"], standalone_mode=False)
 assert not {"matplotlib", "jinja2"} & set(sys.modules)
 app(["dice", "foletta", "--report", "page.html"], standalone_mode=False)
-heavy = {"pyanalysis.engine", "cmdstanpy", "arviz_base", "arviz_stats", "matplotlib.pyplot"}
+heavy = {"pyanalysis.backends.stan", "cmdstanpy", "arviz_base", "arviz_stats", "matplotlib.pyplot"}
 assert not heavy & set(sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
@@ -92,7 +93,7 @@ def test_csv_disarms_formulas_and_keeps_negative_numbers(run, tmp_path):
 
 
 def test_csv_holds_the_whole_frame(any_result):
-    frame, rows = any_result.to_frame(), list(csv.DictReader(io.StringIO(report.as_csv(any_result))))
+    frame, rows = any_result.to_frame(), list(csv.DictReader(io.StringIO(as_csv(any_result))))
     assert len(rows) == len(frame)
     assert all(set(frame.columns) <= set(row) for row in rows)
 

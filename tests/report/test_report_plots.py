@@ -9,9 +9,10 @@ import pytest
 from scipy import stats
 
 import pyanalysis
-from pyanalysis.checks.calibration.judge import RankCheck
-from pyanalysis.core.results import Chart, Code, Description, Heading, Mark, Result, Series, Shade
+from pyanalysis.core.results import Chart, Code, Description, Heading, Mark, Series, Shade
 from pyanalysis.report.plots.labels import shortened
+from pyanalysis.report.result import Result
+from pyanalysis.validation.calibration.judge import RankCheck
 
 CHART = Chart(
     "Costs in $ and $^",

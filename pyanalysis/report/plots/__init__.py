@@ -1,1 +1,1 @@
-"""One module a kind of result, each with `pictures(result)`, and the parts that they share."""
+"""The parts that every feature's pictures are drawn with."""

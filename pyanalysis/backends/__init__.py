@@ -1,0 +1,1 @@
+"""The inference methods that can be checked, and where their work runs."""

@@ -1,0 +1,113 @@
+"""Where many small tasks run: on this machine's cores, or on a Dask cluster."""
+
+import itertools
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from pyanalysis.backends.runner import ProcessFailed, Runner
+from pyanalysis.core.errors import InputError, RunError
+
+type Task[Value] = Callable[[Runner], Value]
+"""It must pickle, and name no file: it may run on another machine, with that machine's `Runner`."""
+
+TASKS_A_SLOT = 3
+SECONDS_TO_CONNECT = 15
+SECONDS_FOR_A_WORKER = 300
+
+
+@dataclass(frozen=True)
+class Executor:
+    submit: Callable[[Task[Any]], Future[Any]]
+    slots: Callable[[], int]
+    """How many tasks can run at once. A cluster may grow and shrink."""
+    collect: Callable[[Future[Any]], Any] = Future.result
+
+    def completed[Value](self, tasks: Iterable[Task[Value]]) -> Iterator[Value]:
+        """The tasks' values as they come. Only a few tasks exist at a time, so memory stays flat."""
+        waiting = iter(tasks)
+        running: set[Future[Value]] = set()
+        while True:
+            room = max(0, TASKS_A_SLOT * self.slots() - len(running))
+            running |= {self.submit(task) for task in itertools.islice(waiting, room)}
+            if not running:
+                return
+            done, running = wait(running, return_when=FIRST_COMPLETED)
+            yield from map(self.collect, done)
+
+
+@contextmanager
+def executor(jobs: int | None = None, scheduler: str | None = None) -> Iterator[Executor]:
+    """Leaving the block abandons the tasks that are left."""
+    if jobs is not None and scheduler is not None:
+        raise InputError("--jobs counts this machine's processes, so it does not go with --scheduler.")
+    with _on_this_machine(jobs) if scheduler is None else _on_a_cluster(scheduler) as chosen:
+        yield chosen
+
+
+@contextmanager
+def _on_this_machine(jobs: int | None) -> Iterator[Executor]:
+    runner = Runner(jobs)
+    # Threads are enough, as the work is in Stan's processes. The spare ones read output meanwhile.
+    threads = ThreadPoolExecutor(2 * runner.jobs)
+    try:
+        yield Executor(lambda task: threads.submit(task, runner), lambda: runner.jobs)
+    finally:
+        runner.stop(RunError("The run has ended."))
+        threads.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _on_a_cluster(address: str) -> Iterator[Executor]:
+    try:
+        from distributed import Client
+        from distributed.comm import get_address_host_port
+    except ImportError:
+        raise RunError("--scheduler needs Dask: pip install 'pyanalysis[dask]'") from None
+    try:
+        get_address_host_port(address)  # a Client that finds a bad address itself cannot be closed
+    except (ValueError, TypeError, NotImplementedError):
+        raise InputError(f"--scheduler takes an address such as tcp://HOST:8786, not {address!r}.") from None
+
+    @contextmanager
+    def dasks_errors() -> Iterator[None]:
+        try:
+            yield
+        except (InputError, RunError):
+            raise
+        except Exception as error:  # they share no base class
+            raise RunError(f"The Dask cluster at {address} failed: {type(error).__name__}: {error}") from None
+
+    def submit(task: Task[Any]) -> Future[Any]:
+        with dasks_errors():
+            return pool.submit(_on_a_worker, task)
+
+    def collect(future: Future[Any]) -> Any:
+        with dasks_errors():
+            return future.result()
+
+    @lru_cache(maxsize=1)
+    def threads_at(second: int) -> int:
+        with dasks_errors():
+            return max(1, sum(client.nthreads().values()))
+
+    with dasks_errors():
+        client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+    try:
+        with dasks_errors():
+            client.wait_for_workers(1, timeout=SECONDS_FOR_A_WORKER)
+        pool = client.get_executor(pure=False)
+        yield Executor(submit, lambda: threads_at(int(time.monotonic())), collect)
+    finally:
+        client.close()
+
+
+def _on_a_worker[Value](task: Task[Value]) -> Value:
+    try:
+        return task(Runner(1))
+    except ProcessFailed as error:  # only its words need to travel back
+        raise RunError(str(error)) from None

@@ -1,0 +1,134 @@
+"""Stan programs, compiled once into the user's cache."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from pyanalysis.backends.runner import ProcessFailed, Runner
+from pyanalysis.backends.stan.toolchain import Toolchain, cache_folder, toolchain
+from pyanalysis.core.errors import InputError
+from pyanalysis.core.files import PathLike, atomic
+from pyanalysis.core.progress import say
+
+# CmdStanPy compiles with the process's own environment and working folder, so it gets a process.
+_COMPILE = """
+import sys, cmdstanpy
+cmdstanpy.disable_logging()
+try:
+    cmdstanpy.compile_stan_file(sys.argv[1])
+except ValueError as error:
+    sys.exit(str(error))
+"""
+
+
+@dataclass(frozen=True)
+class Program:
+    """A program's whole text, includes and all, so that it can be compiled anywhere."""
+
+    name: str
+    source: str
+
+    @property
+    def code(self) -> str:
+        """The source without its comments and strings."""
+        return re.sub(r'//[^\n]*|/\*.*?\*/|"[^"]*"', "", self.source, flags=re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Executable:
+    program: Program
+    path: Path
+    cmdstan_version: str
+    variables: dict[str, dict[str, dict[str, object]]]
+    """stanc's list, by block (`inputs`, `parameters`, ...) and name, of each `type` and `dimensions`."""
+
+
+def load_program(file: PathLike) -> Program:
+    path = Path(file).expanduser()
+    if not path.is_file():
+        raise InputError(f"There is no Stan program at {path}.")
+    source = path.read_text(encoding="utf-8-sig", errors="replace")
+    if "#include" in source:
+        inline = ["--auto-format", "--canonicalize=includes", f"--include-paths={path.parent}"]
+        source = _stanc(Program(path.name, source), inline, toolchain(), Runner())
+    return Program(path.name, source)
+
+
+def compiled(programs: Sequence[Program], runner: Runner) -> list[Executable]:
+    """Compile, side by side, whichever programs the cache lacks."""
+    tools = toolchain()
+    return runner.map(lambda program: _cached(program, tools, runner), programs)
+
+
+def _cached(program: Program, tools: Toolchain, runner: Runner) -> Executable:
+    local = tools.home / "make" / "local"  # where CmdStan keeps its compile options
+    key = [program.source, local.read_text() if local.exists() else "", tools.version, str(tools.home)]
+    entry = cache_folder() / "models" / hashlib.sha256(json.dumps(key).encode()).hexdigest()[:24]
+    if not (manifest := intact_manifest(entry)):
+        with FileLock(f"{entry}.lock"):
+            manifest = intact_manifest(entry) or _build(program, entry, tools, runner)
+    return Executable(program, entry / "model", tools.version, manifest["variables"])
+
+
+def intact_manifest(entry: Path) -> dict | None:
+    try:
+        manifest = json.loads((entry / "manifest.json").read_text())
+        intact = manifest["sha256"] == _digest(entry / "model") and os.access(entry / "model", os.X_OK)
+    except (OSError, ValueError, LookupError):
+        return None
+    return manifest if intact else None
+
+
+def _build(program: Program, entry: Path, tools: Toolchain, runner: Runner) -> dict:
+    info = _stanc(program, ["--info"], tools, runner)
+    variables = json.JSONDecoder().raw_decode(info, info.index("{\n"))[0]  # warnings may surround it
+    say(f"Compiling {program.name} (about half a minute, once).")
+    with _scratch_copy(program) as source:
+        # Flags of the make that started us, such as its variables, must not reach CmdStan's.
+        inherited = {name: value for name, value in os.environ.items() if name != "MAKEFLAGS"}
+        runner.run(
+            f"Compiling {program.name}",
+            [sys.executable, "-P", "-c", _COMPILE, source],
+            environment=inherited
+            | tools.environment
+            | {"CMDSTAN": str(tools.home), "TMPDIR": str(source.parent)},
+            has_children=True,
+        )
+        with atomic(entry / "model") as draft:
+            shutil.copy(source.with_suffix(""), draft)
+    manifest = {"name": program.name, "sha256": _digest(entry / "model"), "variables": variables}
+    with atomic(entry / "manifest.json") as draft:
+        draft.write_text(json.dumps(manifest))
+    return manifest
+
+
+def _stanc(program: Program, flags: list[str], tools: Toolchain, runner: Runner) -> str:
+    with _scratch_copy(program) as source:
+        try:
+            return runner.run("stanc", [tools.stanc, *flags, source])
+        except ProcessFailed as error:
+            words = error.output.replace(str(source), program.name).strip()
+            raise InputError(f"{program.name} is not a valid Stan program:\n{words}") from None
+
+
+@contextmanager
+def _scratch_copy(program: Program) -> Iterator[Path]:
+    parent = "/tmp" if " " in tempfile.gettempdir() else None  # make cannot build in a path with a space
+    with tempfile.TemporaryDirectory(prefix="pyanalysis-", dir=parent) as scratch:
+        source = Path(scratch, "model.stan")
+        source.write_text(program.source, encoding="utf-8")
+        yield source
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()

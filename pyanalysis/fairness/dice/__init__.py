@@ -1,0 +1,1 @@
+"""Is each die fair?"""

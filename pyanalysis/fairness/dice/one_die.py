@@ -1,0 +1,131 @@
+"""One die under one rule: its faces, what they mean in play, and the face that stands out."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pyanalysis.core.errors import InputError
+from pyanalysis.counts import Tally
+from pyanalysis.fairness.history import History, history_of_rolls
+from pyanalysis.fairness.judged_counts import Judged
+from pyanalysis.fairness.play import Chances, MeanRoll, mean_roll, target_chances
+from pyanalysis.fairness.standout import Standout, standout
+from pyanalysis.reference.numerics import Floats, floats
+
+if TYPE_CHECKING:
+    from pyanalysis.reference.softmax import SoftmaxPosterior
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Die(Judged[Tally]):
+    categories: bool = False
+    """The faces' numbers only label kinds, such as kinds of pea, so there is no mean or target."""
+
+    @property
+    def rolls(self) -> int:
+        return self.data.total
+
+    @cached_property
+    def counts(self) -> Floats:
+        return floats(self.data.counts)
+
+    @cached_property
+    def sequence(self) -> np.ndarray | None:
+        return self.data.sequence
+
+    @cached_property
+    def faces_together(self) -> Chances:
+        """Each face's share, with intervals that hold for all faces at once."""
+        events = self.counts.size if self.counts.size > 2 else 1  # heads and tails are one event
+        return self._faces(self.rule.interval_risk / events)
+
+    @cached_property
+    def faces_alone(self) -> Chances:
+        """The narrower intervals that `fair` uses: each holds for its own face."""
+        return self._faces(self.rule.fair_risk)
+
+    @property
+    def bands(self) -> Floats:
+        """Each face's tolerance, as [low, high]."""
+        return np.array([self.rule.band(share) for share in self.rule.shares])
+
+    @property
+    def is_numbered(self) -> bool:
+        named = self.categories or any(isinstance(face, str) for face in self.data.faces)
+        return self.counts.size > 2 and not named
+
+    @cached_property
+    def targets(self) -> Chances | None:
+        """The chance to roll each face or higher, from the second face up."""
+        return target_chances(self.rule, self.counts) if self.is_numbered else None
+
+    @cached_property
+    def mean(self) -> MeanRoll | None:
+        return mean_roll(self.rule, self.counts, floats(self.data.faces)) if self.is_numbered else None
+
+    @property
+    def bound(self) -> float:
+        """No target number's chance is further than this from fair. Without numbers, no face's is."""
+        return float((self.targets or self.faces_alone).gaps.max())
+
+    @property
+    def relative_bound(self) -> float:
+        """No face is further from its share than this part of it: the least tolerance that it meets."""
+        return float((self.faces_alone.gaps / self.rule.shares).max())
+
+    @cached_property
+    def standout(self) -> Standout:
+        """For the face that was named beforehand, or else the oddest."""
+        return standout(self.counts, self.rule.shares, self.rule.suspect)
+
+    @cached_property
+    def softmax(self) -> SoftmaxPosterior | None:
+        """The hierarchical model's posterior, with σ and its prior. None past that model's size limits."""
+        from pyanalysis.reference.softmax import SoftmaxPosterior
+
+        try:
+            return SoftmaxPosterior(self.counts, shares=self.rule.shares)
+        except InputError:
+            return None
+
+    @cached_property
+    def shrunken_shares(self) -> Floats:
+        """The softmax model's estimates, or NaN where it has none."""
+        return self.softmax.theta_means() if self.softmax else np.full(self.counts.size, np.nan)
+
+    def history(self) -> History | None:
+        """The evidence as the rolls came in, where their order is known."""
+        return None if self.sequence is None else history_of_rolls(self.rule, self.sequence)
+
+    def overview(self) -> dict[str, Any]:
+        return super().overview() | {"rolls": self.rolls, "bound": self.bound}
+
+    def to_dict(self, *, in_full: bool) -> dict[str, Any]:
+        faces = self.data.faces
+        brief: dict[str, Any] = self.overview() | {
+            "counts": dict(zip(faces, self.data.counts, strict=True)),
+            "left_out": self.data.left_out,
+            "faces": [{"face": face} | self.faces_together.row(i) for i, face in enumerate(faces)],
+            "order": self.order and self.order.to_dict(),
+        }
+        if not in_full:
+            return brief
+        for row, alone, shrunken in zip(
+            brief["faces"], self.faces_alone.intervals, self.shrunken_shares, strict=True
+        ):
+            row |= {"interval_alone": alone, "shrunken": shrunken}
+        targets = self.targets
+        return brief | {
+            "relative_bound": self.relative_bound,
+            "standout": {"face": faces[self.standout.position]} | asdict(self.standout),
+            "mean": self.mean and asdict(self.mean),
+            "targets": targets and [{"target": face} | targets.row(i) for i, face in enumerate(faces[1:])],
+            "rolls_for_fair": self.rolls_for_fair if self.verdict == "undecided" else None,
+        }
+
+    def _faces(self, risk: float) -> Chances:
+        return Chances.of(self.rule, self.counts, self.rolls, self.rule.shares, risk)

@@ -1,0 +1,1 @@
+"""How many rolls or trials would tell?"""

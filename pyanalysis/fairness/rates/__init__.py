@@ -1,0 +1,1 @@
+"""Is a rate what it should be?"""

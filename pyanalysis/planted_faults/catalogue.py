@@ -1,0 +1,52 @@
+"""The planted faults, and the same runs with nothing wrong."""
+
+from pyanalysis.planted_faults import estimators, tampering
+from pyanalysis.planted_faults.trials import EvidenceFault, Fault, MetropolisFault, ModelFault, SamplerFault
+
+SUBTLEST = SamplerFault("variance 0.4% too small", "die", 0.003, tampering.scaled(0.996**0.5))
+
+FAULTS: tuple[Fault, ...] = (
+    ModelFault("Jacobian dropped", "short run", None, "dropped_jacobian"),
+    ModelFault("prior shapes swapped", "slot machine", None, "shapes_swapped"),
+    ModelFault("prior shapes off by one", "sparse die", None, "shapes_off_by_one"),
+    ModelFault("variance given as an sd", "sparse softmax die", None, "variance_as_sd"),
+    ModelFault("data counted twice", "die", None, "data_twice"),
+    ModelFault("last success not counted", "slot machine", 0.08, "last_success_dropped"),
+    ModelFault("a face dropped", "die", None, "face_dropped"),
+    ModelFault("faces off by one", "die", None, "faces_off_by_one"),
+    ModelFault("textbook centred softmax", "softmax die", 0.05, "centred"),
+    SamplerFault("sd 5% too small (stan#2178)", "die", None, tampering.scaled(0.95)),
+    SamplerFault("sd 7% too large", "die", None, tampering.scaled(1.07)),
+    SUBTLEST,
+    SamplerFault("mean shifted by 0.12 sd", "die", None, tampering.shifted(0.12)),
+    SamplerFault("outer 1% of each tail clipped", "die", None, tampering.clipped_tails),
+    SamplerFault("a stuck chain", "die", None, tampering.stuck_chain),
+    SamplerFault("chains are copies", "die", None, tampering.copied_chains),
+    SamplerFault("correlation lost", "die", None, tampering.correlation_lost),
+    SamplerFault("warm-up left in", "die", None, tampering.warm_up_left_in),
+    SamplerFault("one NaN", "die", None, tampering.one_nan),
+    MetropolisFault("Hastings term omitted", "short run", None, hastings=False),
+    EvidenceFault("constant dropped", "die", None, estimators.dropped_constant),
+    EvidenceFault("Bayes factor upside down", "die", None, estimators.upside_down),
+    EvidenceFault("harmonic mean", "die", None, estimators.harmonic_mean),
+    EvidenceFault("kernel density far in the tail", "bent coin", None, estimators.kernel_density),
+)
+
+CONTROLS: tuple[Fault, ...] = (
+    *(
+        SamplerFault(f"Stan on the {subject}", subject, None, tampering.scaled(1))
+        for subject in ("die", "softmax die", "slot machine", "no successes")
+    ),
+    *(
+        ModelFault(f"no switch on the {subject}", subject, None, None)
+        for subject in ("short run", "sparse die")
+    ),
+    MetropolisFault("Hastings term kept", "short run", None, hastings=True),
+    EvidenceFault("bridge sampling", "die", None, estimators.unchanged),
+)
+
+NARROWINGS = {
+    size: SamplerFault(f"sd {size:.0%} too small", "die", None, tampering.scaled(1 - size))
+    for size in (0.01, 0.02, 0.03, 0.04, 0.05, 0.07, 0.1, 0.15)
+}
+"""For the curve of power against the fault's size."""

@@ -1,0 +1,118 @@
+"""One run with a fault of each kind, judged by every rule on the same draws."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+
+from pyanalysis.core.seeds import stream
+from pyanalysis.core.verdicts import BUDGET
+from pyanalysis.draws import Draws
+from pyanalysis.planted_faults.bench import Bench, Seed, Subject
+from pyanalysis.planted_faults.estimators import Estimator
+from pyanalysis.planted_faults.metropolis import metropolis
+from pyanalysis.planted_faults.peers import PEERS
+from pyanalysis.planted_faults.tampering import Tampering
+from pyanalysis.validation.evidence.bridge import Estimate
+from pyanalysis.validation.evidence.judge import EVIDENCE_SHARE, EvidenceCheck
+from pyanalysis.validation.evidence.marginal import log_marginal
+from pyanalysis.validation.posterior import Sampler, check_posterior
+from pyanalysis.validation.posterior.schedule import CHAINS, FIRST_LENGTH
+
+OURS = "pyanalysis"
+RULES = (OURS, *PEERS)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    rejected: dict[str, bool]
+    """By rule. For us only `fail` counts, and the peers have no rule for a Bayes factor."""
+    draws: int
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: ClassVar[str]
+
+    name: str
+    subject: str
+    resolution: float | None
+    """None for one ordinary fit of 4,000 draws."""
+
+    def trial(self, bench: Bench, seed: Seed) -> Outcome:
+        subject = bench.subjects[self.subject]
+        batches: list[np.ndarray] = []
+
+        def recorded(seed: Seed, length: int) -> Draws:
+            draws = self.sampler(bench, subject)(seed, length)
+            batches.append(draws.select(subject.reference.parameters).values.astype(np.float32))
+            return draws
+
+        source = recorded if self.resolution else recorded(stream(seed, 0), FIRST_LENGTH)
+        check = check_posterior(source, subject.reference, stream(seed, 1), resolution=self.resolution)
+        draws = Draws(subject.reference.parameters, np.concatenate(batches, axis=1))
+        peers = {name: rule(draws, subject.case.posterior.margins) for name, rule in PEERS.items()}
+        return Outcome({OURS: check.verdict == "fail"} | peers, draws.size)
+
+    def sampler(self, bench: Bench, subject: Subject) -> Sampler:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class ModelFault(Fault):
+    kind = "model"
+    switch: str | None
+
+    def sampler(self, bench: Bench, subject: Subject) -> Sampler:
+        return bench.faulty_program(subject, self.switch)
+
+
+@dataclass(frozen=True)
+class SamplerFault(Fault):
+    kind = "sampler"
+    tampering: Tampering
+
+    def sampler(self, bench: Bench, subject: Subject) -> Sampler:
+        return partial(self._tampered, bench, subject)
+
+    def _tampered(self, bench: Bench, subject: Subject, seed: Seed, length: int) -> Draws:
+        correct = subject.sample(seed, length) if self.resolution else bench.correct_draws(subject, seed)
+        draws = correct.select(subject.reference.parameters)
+        margins = list(subject.case.posterior.margins.values())
+        return draws.with_values(
+            self.tampering(draws.values, margins, np.random.default_rng(stream(seed, 0)))
+        )
+
+
+@dataclass(frozen=True)
+class MetropolisFault(Fault):
+    kind = "sampler"
+    hastings: bool
+
+    def sampler(self, bench: Bench, subject: Subject) -> Sampler:
+        def sample(seed: Seed, length: int) -> Draws:
+            density, rng = subject.case.posterior.margins["theta"].logpdf, np.random.default_rng(seed)
+            theta = metropolis(density, rng, rng.uniform(0.1, 0.5, CHAINS), length, hastings=self.hastings)
+            return Draws.from_variables({"theta": theta})
+
+        return sample
+
+
+@dataclass(frozen=True)
+class EvidenceFault(Fault):
+    kind = "evidence"
+    estimator: Estimator
+
+    def trial(self, bench: Bench, seed: Seed) -> Outcome:
+        subject = bench.subjects[self.subject]
+        case = subject.case
+        marginal, draws = bench.shared(
+            (self.subject, seed.spawn_key), lambda: log_marginal(subject.target, seed)
+        )
+        bridge = Estimate(marginal.value - case.fair_log_likelihood, marginal.standard_error)
+        wrong = self.estimator(case, bridge, draws, np.random.default_rng(seed))
+        check = EvidenceCheck(
+            wrong.value, wrong.standard_error, case.posterior.log_bf10, EVIDENCE_SHARE * BUDGET
+        )
+        return Outcome({OURS: check.verdict == "fail"}, draws.size)

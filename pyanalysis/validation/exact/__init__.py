@@ -1,0 +1,1 @@
+"""The exact posterior and Bayes factor of a built-in model."""

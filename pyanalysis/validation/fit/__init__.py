@@ -1,0 +1,1 @@
+"""Stan's posterior of a built-in model, beside the exact one."""

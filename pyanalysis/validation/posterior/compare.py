@@ -1,0 +1,113 @@
+"""`compare`: a built-in model's exact answer against our Stan program, the user's, or the user's draws."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from pyanalysis.backends.runner import Runner
+from pyanalysis.backends.stan.data import read_data
+from pyanalysis.backends.stan.sampling import Settings
+from pyanalysis.core.errors import InputError
+from pyanalysis.core.files import PathLike
+from pyanalysis.core.options import Number, chosen_seed
+from pyanalysis.core.progress import progress
+from pyanalysis.core.seeds import stream
+from pyanalysis.core.verdicts import BUDGET
+from pyanalysis.counts import Source
+from pyanalysis.models import Case, load_cases, suite
+from pyanalysis.models.cases import load_case
+from pyanalysis.stats.diagnostics import load_arviz
+from pyanalysis.validation.evidence.judge import EVIDENCE_SHARE, check_evidence
+from pyanalysis.validation.posterior import Reference, check_posterior
+from pyanalysis.validation.posterior.comparison import CaseCheck, Comparison
+from pyanalysis.validation.posterior.samplers import Rename, as_sampler, renames
+from pyanalysis.validation.posterior.schedule import chosen_resolution
+from pyanalysis.validation.stan_targets import our_targets, stan_versions, users_targets
+
+
+def compare(
+    model: str | None = None,
+    data: Source | None = None,
+    *,
+    draws: Any = None,
+    stan: PathLike | None = None,
+    stan_data: Mapping[str, Any] | PathLike | None = None,
+    rename: Rename = None,
+    resolution: Number | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    warmup: int = Settings.warmup,
+    adapt_delta: float = Settings.adapt_delta,
+    timeout: float = Settings.timeout,
+    **options: Any,
+) -> Comparison:
+    """Does MCMC agree with the exact answer? With no model, the whole suite.
+
+    A correct sampler fails with probability at most 0.001. A pass rules out, with 95% power, a mean off
+    by `resolution` sd and an sd off by that share.
+
+    `draws` are files, a CmdStanPy fit, a DataTree, arrays or a function `(rng, size) -> draws`. `stan` is
+    a program of your own. `options` are the model's (`prior`, `fair`, `scale`, `stopping`) and its reader's.
+    """
+    seed, runner, wanted = chosen_seed(seed), Runner(jobs), chosen_resolution(resolution)
+    settings, names = Settings(warmup, adapt_delta, timeout), renames(rename)
+    ours = draws is None and stan is None
+    if draws is not None and stan is not None:
+        raise InputError("--draws and --stan each name what to judge: give one of them.")
+    if (stan_data is not None and stan is None) or (names and ours):
+        raise InputError("--stan-data goes with --stan, and --rename with --stan or --draws.")
+    cases = _cases(model, data, options, ours=ours, one=draws is not None)
+    references = [Reference.of_case(case) for case in cases]
+
+    sources: Sequence[Any] = [draws]
+    if ours:
+        sources = our_targets(cases, runner, settings)
+    elif stan is not None:
+        sources = users_targets(stan, cases, read_data(stan_data), runner, settings)
+
+    load_arviz()
+    # A case's share of the budget follows its number of quantities, so a d100 is not starved.
+    weights = [len(reference.quantities) for reference in references]
+    with progress("Checking", sum(weights)) as advance:
+
+        def check(i: int) -> CaseCheck:
+            budget = BUDGET * weights[i] / sum(weights)
+            posterior = check_posterior(
+                as_sampler(sources[i], references[i].parameters, names),
+                references[i],
+                stream(seed, i, 0),
+                resolution=wanted,
+                budget=budget * (1 - EVIDENCE_SHARE * ours),
+                advance=lambda share: advance(share * weights[i]),
+            )
+            evidence = ours and check_evidence(
+                cases[i], sources[i], stream(seed, i, 1), budget * EVIDENCE_SHARE
+            )
+            return CaseCheck(cases[i].name, posterior, evidence or None)
+
+        largest_first = sorted(range(len(cases)), key=lambda i: -weights[i])
+        checked = dict(zip(largest_first, runner.map(check, largest_first), strict=True))
+    notes = [] if data is None else [f"Read {cases[0].summary}."]
+    if stan is not None:
+        notes.append(f"Your program was given {_shown(sources[0].data)}.")
+    return Comparison(
+        tuple(checked[i] for i in range(len(cases))), tuple(notes), seed, stan_versions(sources[0])
+    )
+
+
+def _shown(data: Mapping[str, Any]) -> str:
+    def short(value: Any) -> str:
+        return np.array2string(np.asarray(value), threshold=8, separator=", ", precision=4)
+
+    return ", ".join(f"{name} = {short(value)}" for name, value in data.items()) or "no data"
+
+
+def _cases(
+    model: str | None, data: Source | None, options: dict[str, Any], *, ours: bool, one: bool
+) -> list[Case]:
+    if model is not None and data is not None:
+        return [load_case(model, data, **options)] if one else load_cases(model, data, **options)
+    if data is not None or not ours or any(value is not None for value in options.values()):
+        raise InputError("Name a MODEL and its DATA, as in: compare dirichlet 166,166,164,157,161,186")
+    return suite(model)

@@ -1,0 +1,61 @@
+"""A case's data, bound to our Stan program or to the user's."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pyanalysis.backends.runner import Runner
+from pyanalysis.backends.stan.data import read_data
+from pyanalysis.backends.stan.programs import compiled, load_program
+from pyanalysis.backends.stan.sampling import Settings, Target
+from pyanalysis.core.errors import InputError
+from pyanalysis.core.files import PathLike
+from pyanalysis.core.results import versions
+from pyanalysis.models import Case
+from pyanalysis.models.cases import stan_file
+from pyanalysis.models.declarations import Declarations
+
+
+def our_targets(cases: Sequence[Case], runner: Runner, settings: Settings) -> list[Target]:
+    data = [case.model.stan_data(case.data) for case in cases]  # bad data stop us before any compile
+    files = list(dict.fromkeys(stan_file(case.model) for case in cases))
+    built = dict(zip(files, compiled([load_program(file) for file in files], runner), strict=True))
+    return [Target(built[stan_file(c.model)], d, runner, settings) for c, d in zip(cases, data, strict=True)]
+
+
+def users_targets(
+    file: PathLike, cases: Sequence[Case], extra: dict[str, Any], runner: Runner, settings: Settings
+) -> list[Target]:
+    """`extra` holds data that the user gives by name. It wins over what we infer."""
+    program = load_program(file)
+    declared = Declarations.of(program.code)
+    needed = [variable.name for variable in declared.data]
+    filled = []
+    for case in cases:
+        ours = case.model.stan_data(case.data)
+        data = case.model.data_for(declared, case.data) | extra
+        if missing := [name for name in needed if name not in data]:
+            raise InputError(
+                f"{program.name} needs data that we cannot fill in: {', '.join(missing)}. Give the values "
+                f"with --stan-data FILE.json, or name the data as ours does: {', '.join(ours)}."
+            )
+        filled.append({name: data[name] for name in needed})
+    (executable,) = compiled([program], runner)
+    return [Target(executable, data, runner, settings) for data in filled]
+
+
+def stan_versions(sampler: object) -> dict[str, str]:
+    """The versions behind a check, with CmdStan's where it did the sampling."""
+    if isinstance(sampler, Target):
+        return versions("arviz", "cmdstanpy") | {"cmdstan": sampler.executable.cmdstan_version}
+    return versions("arviz")
+
+
+def program_target(
+    file: PathLike, data: Mapping[str, Any] | PathLike | None, runner: Runner, settings: Settings
+) -> Target:
+    """Any program, with data that the user gives whole."""
+    program, values = load_program(file), read_data(data)
+    if missing := [v.name for v in Declarations.of(program.code).data if v.name not in values]:
+        raise InputError(f"{program.name} needs data that were not given: {', '.join(missing)}.")
+    (executable,) = compiled([program], runner)
+    return Target(executable, values, runner, settings)

@@ -1,0 +1,6 @@
+"""What the checks' results have in common when they speak."""
+
+LOG_LIKELIHOOD = "log likelihood"
+"""The name of this quantity in every table."""
+MOST_FINDINGS = 4
+MOST_QUANTITIES = 25
