@@ -1,64 +1,99 @@
 """Draws in a plain table: a row a draw, a column a scalar, with or without a chain column."""
 
-import csv
-import io
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.draws.chains import Draws, flat_name
+from pyanalysis.tables.delimited import delimiter_of, frame_of
+from pyanalysis.tables.files import read_file
+from pyanalysis.tables.workbooks import Sheets
 
+LARGEST_TABLE = 2 * 2**30
 _CHAIN = re.compile(r"\.?(chain|walker)(_id|__)?")
 _COUNTER = re.compile(r"\.?(draw|iter|iteration|step|index)(__)?|unnamed: \d+|")
-_DIVERGENT = re.compile(r"diverg(ent|ing)(__)?")
-_ELEMENT = re.compile(r"(.+?)(?:\[([\d, ]+)\]|((?:\.\d+)+)|__(\d+(?:_\d+)*))")
+_SAMPLERS_OWN = {"divergent__": r"diverg(ent|ing)(__)?", "log_weight__": r"\.log_weight"}
+_ELEMENT = re.compile(r"(.+?)(?:\[([\d, ]+)\]|((?:\.\d+)+)\.?|__(\d+(?:_\d+)*))")
 _OTHER_GROUPS = ("sample_stats", "log_likelihood", "posterior_predictive", "prior")
-MOST_WALKERS = 256
+_NO_ROW = re.compile(r"\n(?:#.*|[ \t,;]*)(?=\n)")
+_NEEDS_HEADER = "{} needs a header that names its columns, such as theta[1],theta[2]."
+_SAMPLE_LINES = 20
 
 
 def read_table(file: Path) -> Draws:
-    if file.suffix.lower() == ".xlsx":
-        return from_frame(pd.read_excel(file))
-    text = file.read_text(encoding="utf-8-sig", errors="replace")
-    written = [line for line in text.splitlines() if line.strip(" \t,;")]
-    lines = [line for line in written if not line.startswith("#")]
-    if lines and _is_numbers(lines[0]) and (above := written.index(lines[0])):
-        lines.insert(0, written[above - 1].lstrip("# "))  # NumPy writes its header as a comment
-    if len(lines) < 2:
-        raise InputError(f"{file.name} holds no draws.")
-    last = lines[-1].strip()
-    separator = next((mark for mark in "\t;|," if mark in last), r"\s+")
-    decimal = "," if separator in "\t;|" and "," in last else "."
-    # The header is the line above the first row of numbers; anything higher is a title.
-    first_row = next((i for i, line in enumerate(lines) if _is_numbers(line)), 1)
-    if first_row == 0:
-        raise InputError(f"{file.name} needs a header that names its columns, such as theta[1],theta[2].")
-    body = io.StringIO("\n".join(lines[first_row - 1 :]))
-    try:
-        return from_frame(pd.read_csv(body, sep=separator, decimal=decimal, skipinitialspace=True))
-    except (pd.errors.ParserError, csv.Error) as error:
-        raise InputError(f"{file.name} is not a table of draws: {str(error).strip()}") from None
+    content = read_file(file, LARGEST_TABLE)
+    if isinstance(content, str):
+        return from_frame(_text_frame(content, file.name))
+    return Draws.join([from_frame(frame) for frame in _chain_sheets(content, file.name)])
 
 
 def from_frame(frame: pd.DataFrame) -> Draws:
+    """Without a chain column, the rows are one chain."""
     frame = frame.reset_index(drop=not any(frame.index.names)).rename(columns=_heading)
+    if repeated := [name for name in frame.columns[frame.columns.duplicated()] if name]:
+        raise InputError(f"The table of draws has several columns named {repeated[0]}.")
     chain = next((name for name in frame if _CHAIN.fullmatch(name.lower())), None)
     counters = [name for name in frame if _COUNTER.fullmatch(name.lower())]
     numbers = frame.drop(columns=[*counters, *([chain] if chain else [])])
     numbers = numbers.drop(columns=[name for name in numbers if _holds_labels(numbers[name])])
-    if numbers.empty or numbers.columns.has_duplicates:
+    if numbers.empty:
         raise InputError("A table of draws needs one column of numbers for each parameter.")
     names = _stan_names(list(numbers))
     values = numbers.to_numpy(dtype=float)
     if not chain:
-        return Draws(names, _untangled(values))
+        return Draws(names, values[None])
     rows_by_chain = frame.groupby(chain, sort=False, dropna=False).indices.values()
     return Draws.join([Draws(names, values[rows][None]) for rows in rows_by_chain])
+
+
+def _text_frame(text: str, name: str) -> pd.DataFrame:
+    """The header is the line above the first row of numbers. Anything higher is a title."""
+    header = comment = ""
+    for line in re.finditer(r"^.*[^\s,;].*", text, re.MULTILINE):
+        if line[0].startswith("#"):
+            comment = line[0].lstrip("# ")  # NumPy writes its header as a comment
+        elif _is_numbers(re.split(r'[\s,;|"]+', line[0].strip(' \t,;|"'))):
+            break
+        else:
+            header = line[0]
+    else:
+        raise InputError(f"{name} holds no draws: none of its rows is mostly numbers.")
+    if not (header := header or comment):
+        raise InputError(_NEEDS_HEADER.format(name))
+    rows = _NO_ROW.sub("", f"\n{text[line.start() :]}\n")
+    sample = [row[:2000] for row in rows.split("\n", _SAMPLE_LINES + 1)[1:-1]]
+    delimiter = delimiter_of(sample) or r"\s+"
+    has_decimal_commas = delimiter != "," and any(re.search(r"\d,\d", row) for row in sample)
+    frame = frame_of(header + rows, delimiter, decimal="," if has_decimal_commas else ".")
+    if frame.index.has_duplicates:  # R's row names also have no heading, but they never repeat
+        raise InputError(f"The rows of {name} have more cells than its header has names.")
+    return frame
+
+
+def _chain_sheets(sheets: Sheets, name: str) -> list[pd.DataFrame]:
+    """The longest sheet of numbers, and all that could be further chains. A summary is neither."""
+    frames = {}
+    for title, cells in sheets.items():
+        rows = [row for row in cells if any(cell is not None for cell in row)]
+        first = next((i for i, row in enumerate(rows) if _is_numbers(row)), None)
+        if first is not None:
+            header = ["" if cell is None else cell for cell in rows[first - 1]] if first else None
+            frames[title] = pd.DataFrame(rows[first:], columns=header)
+    if not frames:
+        raise InputError(f"{name} holds no draws: none of its visible sheets has a row of numbers.")
+    longest = max(frames.values(), key=len)
+    names = set(longest.columns) - {""}
+    chains = {t: f for t, f in frames.items() if len(f) == len(longest) or not names.isdisjoint(f.columns)}
+    for title, frame in chains.items():
+        if isinstance(frame.columns, pd.RangeIndex):
+            raise InputError(_NEEDS_HEADER.format(f"Sheet {title!r} of {name}"))
+        if set(frame.columns) - {""} != names:
+            raise InputError(f"Each sheet of {name} is read as a chain, but {title!r} has other columns.")
+    return list(chains.values())
 
 
 def _heading(column: object) -> str:
@@ -68,9 +103,11 @@ def _heading(column: object) -> str:
     return in_tuple[1] if in_tuple and in_tuple[1] not in _OTHER_GROUPS else heading
 
 
-def _is_numbers(line: str) -> bool:
-    cells = re.split(r'[\s,;|"]+', line.strip(' \t,;|"'))
-    return sum(bool(re.fullmatch(r"[-+]?\.?\d[\d.eE+-]*", cell)) for cell in cells) * 2 > len(cells)
+def _is_numbers(row: Sequence[object]) -> bool:
+    """Mostly numbers, or labels and then a fraction. A title such as `My draws, 2 chains` is neither."""
+    cells = [str(cell).lower() for cell in row if cell is not None]
+    numbers = sum(bool(re.fullmatch(r"[-+]?(\.?\d[\d.e+-]*|inf|nan?)|true|false", cell)) for cell in cells)
+    return numbers * 2 > len(cells) or bool(cells and re.fullmatch(r"-?\d*\.\d{3}[\de+-]*", cells[-1]))
 
 
 def _holds_labels(column: pd.Series) -> bool:
@@ -84,29 +121,14 @@ def _holds_labels(column: pd.Series) -> bool:
 
 
 def _stan_names(columns: list[str]) -> tuple[str, ...]:
-    """`theta.1`, and Python's `theta[0]` or `theta__0`, become `theta[1]`."""
+    """R's `theta.1` or `theta.1.`, and Python's `theta[0]` or `theta__0`, become `theta[1]`."""
     parsed = []
     lowest: dict[str, int] = defaultdict(lambda: 1)
     for column in columns:
         element = _ELEMENT.fullmatch(column)
-        variable = element[1] if element else "divergent__" if _DIVERGENT.fullmatch(column) else column
+        own = (name for name, spelling in _SAMPLERS_OWN.items() if re.fullmatch(spelling, column))
+        variable = element[1] if element else next(own, column)
         index = [int(i) for i in re.findall(r"\d+", column[len(variable) :])] if element else []
         lowest[variable] = min([lowest[variable], *index])
         parsed.append((variable, index))
     return tuple(flat_name(name, [i + 1 - lowest[name] for i in index]) for name, index in parsed)
-
-
-def _untangled(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Rows as (chain, draw, column).
-
-    Ensemble samplers flatten their chains a step at a time. Read as one chain, those rows would seem
-    independent, and a correct sampler would fail. They give themselves away by resembling the row one
-    full turn back more than the row just before.
-    """
-    size = len(values)
-    above = (values[:, :20] > np.median(values[:, :20], axis=0)) - 0.5
-    turns = [1, *(turn for turn in range(2, min(MOST_WALKERS, size // 20) + 1) if size % turn == 0)]
-    alike = [4 * np.mean(above[turn:] * above[:-turn]) for turn in turns] if size > 1 else [0]
-    best = int(np.argmax(alike))
-    chains = turns[best] if alike[best] > abs(alike[0]) + 6 / np.sqrt(size) else 1
-    return values.reshape(size // chains, chains, -1).swapaxes(0, 1)

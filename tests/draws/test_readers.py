@@ -93,13 +93,6 @@ def test_posteriordb_archive(tmp_path):
     assert read(tmp_path / "draws.json.zip") == pytest.approx(THETA)
 
 
-def test_walkers_flattened_a_step_at_a_time_are_untangled():
-    walks = np.cumsum(np.random.default_rng(0).standard_normal((16, 200, 1)), axis=1)
-    flat = pd.DataFrame({"x": walks.swapaxes(0, 1).ravel()})
-    assert np.array_equal(read_draws(flat).values, walks)
-    assert read_draws(pd.DataFrame({"x": walks.ravel()})).chains == 1
-
-
 def test_a_cmdstan_file_that_was_cut_short_is_refused(tmp_path):
     settings = "stan_version_major=2 method=sample num_samples=3 num_warmup=3 save_warmup=true"
     header = "".join(f"# {setting}\n" for setting in settings.split()) + "lp__,x.2.1\n"
