@@ -11,6 +11,7 @@ from typing import Any
 
 from pyanalysis.backends.runner import ProcessFailed, Runner
 from pyanalysis.core.errors import InputError, RunError
+from pyanalysis.core.progress import say
 
 type Task[Value] = Callable[[Runner], Value]
 """It must pickle, and name no file: it may run on another machine, with that machine's `Runner`."""
@@ -18,13 +19,14 @@ type Task[Value] = Callable[[Runner], Value]
 TASKS_A_SLOT = 3
 SECONDS_TO_CONNECT = 15
 SECONDS_FOR_A_WORKER = 300
+SECONDS_BETWEEN_LOOKS = 1
 
 
 @dataclass(frozen=True)
 class Executor:
     submit: Callable[[Task[Any]], Future[Any]]
     slots: Callable[[], int]
-    """How many tasks can run at once. A cluster may grow and shrink."""
+    """How many tasks can run at once. A cluster may grow and shrink, and this waits while it has none."""
     collect: Callable[[Future[Any]], Any] = Future.result
 
     def completed[Value](self, tasks: Iterable[Task[Value]]) -> Iterator[Value]:
@@ -36,8 +38,13 @@ class Executor:
             running |= {self.submit(task) for task in itertools.islice(waiting, room)}
             if not running:
                 return
-            done, running = wait(running, return_when=FIRST_COMPLETED)
+            done, running = wait(running, SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
             yield from map(self.collect, done)
+
+    def value[Value](self, future: Future[Value]) -> Value:
+        while not wait([future], SECONDS_BETWEEN_LOOKS).done:
+            self.slots()
+        return self.collect(future)
 
 
 @contextmanager
@@ -93,13 +100,17 @@ def _on_a_cluster(address: str) -> Iterator[Executor]:
     @lru_cache(maxsize=1)
     def threads_at(second: int) -> int:
         with dasks_errors():
+            if not client.nthreads():
+                say(f"The Dask cluster at {address} has no workers. Waiting up to {SECONDS_FOR_A_WORKER} s.")
+                try:
+                    client.wait_for_workers(1, timeout=SECONDS_FOR_A_WORKER)
+                except TimeoutError:
+                    raise RunError(f"No worker came to the Dask cluster at {address}.") from None
             return max(1, sum(client.nthreads().values()))
 
     with dasks_errors():
         client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     try:
-        with dasks_errors():
-            client.wait_for_workers(1, timeout=SECONDS_FOR_A_WORKER)
         pool = client.get_executor(pure=False)
         yield Executor(submit, lambda: threads_at(int(time.monotonic())), collect)
     finally:

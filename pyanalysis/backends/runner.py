@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 from pyanalysis.core.errors import RunError
 from pyanalysis.core.options import chosen_jobs
@@ -68,6 +69,7 @@ class Runner:
         *,
         timeout: float | None = None,
         environment: Mapping[str, str] | None = None,
+        folder: Path | None = None,
         has_children: bool = False,
     ) -> str:
         """Run a command to its end and return what it printed. `what` names it in an error."""
@@ -80,6 +82,7 @@ class Runner:
                     stdout=subprocess.PIPE,
                     stderr=subprocess.STDOUT,
                     env=environment,
+                    cwd=folder,
                     process_group=0 if has_children else None,
                 )
                 self._running.add(process)

@@ -1,5 +1,6 @@
 """Options that several commands take, and the one way in which a command ends."""
 
+import io
 import os
 import sys
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 import pyanalysis
-from pyanalysis.core.errors import InputError
+from pyanalysis.core.errors import InputError, NotSaved
 from pyanalysis.core.files import page_destination
 from pyanalysis.core.progress import say
 
@@ -46,17 +47,26 @@ def call(
         raise InputError("--json and --csv each say what to print: give one of them.")
     file = report and page_destination(report)
     given = {name: value for name, value in options.items() if value is not None}
-    result = getattr(pyanalysis, function)(*data, **given)
+    unsaved = None
+    try:
+        result = getattr(pyanalysis, function)(*data, **given)
+    except NotSaved as error:
+        result, unsaved = error.result, error
     show = as_json if json else as_csv if csv else repr
-    _print(show(result))
+    # A terminal gets what it can show, but data must keep their names whatever the locale.
+    _print(show(result), encoding="utf-8" if csv else None)
     if file:
         result.save_report(file, command=["pyanalysis", *sys.argv[1:]])
         say(f"Wrote the report to {printable(str(file))}")
+    if unsaved:
+        raise unsaved
     raise typer.Exit(EXIT_STATUS.get(getattr(result, "verdict", ""), 0))
 
 
-def _print(text: str) -> None:
+def _print(text: str, encoding: str | None) -> None:
     """A reader that leaves early, as `head` does, must cost neither the page nor the verdict's status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         print(text, flush=True)
     except BrokenPipeError:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pyanalysis.core.errors import InputError
+from pyanalysis.core.errors import InputError, NotSaved
 
 type PathLike = str | os.PathLike[str]
 
@@ -34,6 +34,15 @@ def page_destination(path: PathLike) -> Path:
     if file.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report is a web page, so its name must end in .html, and {file} does not.")
     return file
+
+
+@contextmanager
+def saving(result: object) -> Iterator[None]:
+    """A file that cannot be written must not cost the result."""
+    try:
+        yield
+    except (OSError, InputError) as error:
+        raise NotSaved(f"The result could not be saved: {error}", result) from error
 
 
 @contextmanager

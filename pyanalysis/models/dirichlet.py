@@ -13,7 +13,7 @@ from pyanalysis.counts.request import Names
 from pyanalysis.models import dice
 from pyanalysis.models.declarations import Declarations
 from pyanalysis.models.protocol import Model, Parameters
-from pyanalysis.reference.dirichlet import DirichletPosterior
+from pyanalysis.reference.dirichlet import DirichletPosterior, draw_dirichlet
 
 _PRIOR = r"(prior)?(alphas?|a|concentration|conc|prior)(prior|0)?"
 
@@ -67,7 +67,7 @@ class Dirichlet(Model[Tally]):
         self, rng: np.random.Generator, *, size: int, sides: int | None = None, fair: bool = False
     ) -> tuple[Parameters, Tally]:
         sides = sides or (len(self._fair.shares) if self._fair else dice.USUAL_SIDES)
-        theta = self._shares(sides) if fair else rng.dirichlet(self._alpha(sides))
+        theta = self._shares(sides) if fair else draw_dirichlet(rng, self._alpha(sides))
         return {"theta": theta}, dice.tally_of(rng.multinomial(size, theta))
 
     @cached_property

@@ -4,11 +4,13 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import gammaln, xlogy
+from scipy.special import gammaln, softmax, xlogy
 
 from pyanalysis.reference.beta_margin import Beta
 from pyanalysis.reference.faces import checked_counts, checked_positives, checked_shares, theta_name
 from pyanalysis.reference.numerics import Floats, floats, log_dirichlet_height, sum_of_others
+
+_TINY_SHAPE = 0.1
 
 
 def log_likelihood(counts: ArrayLike, theta: ArrayLike) -> Floats:
@@ -30,6 +32,15 @@ def log_bayes_factor(counts: ArrayLike, prior: ArrayLike, shares: ArrayLike) -> 
     counts, prior, shares = floats(counts), floats(prior), floats(shares)
     prior = np.broadcast_to(prior, np.broadcast_shapes(prior.shape, counts.shape[-1:]))
     return log_dirichlet_height(prior, shares) - log_dirichlet_height(prior + counts, shares)
+
+
+def draw_dirichlet(rng: np.random.Generator, shapes: Floats, *size: int) -> Floats:
+    """NumPy's draws, but for tiny shapes: there it breaks sticks, and late faces round to 0 (numpy#24475)."""
+    if shapes.max() >= _TINY_SHAPE:
+        return rng.dirichlet(shapes, size)
+    # Gamma(a) is Gamma(a + 1) × U^(1/a), whose log cannot underflow.
+    whole = (*size, len(shapes))
+    return softmax(np.log(rng.standard_gamma(shapes + 1, whole)) - rng.exponential(size=whole) / shapes, -1)
 
 
 class DirichletPosterior:
@@ -57,4 +68,4 @@ class DirichletPosterior:
         return float(self.counts @ log_means + log_bayes_factor(self.counts, self.prior, np.exp(log_means)))
 
     def draw(self, rng: np.random.Generator, size: int) -> dict[str, np.ndarray]:
-        return {"theta": rng.dirichlet(self.shapes, size)}
+        return {"theta": draw_dirichlet(rng, self.shapes, size)}

@@ -5,7 +5,7 @@ from typing import Any
 
 from pyanalysis.backends.runner import Runner
 from pyanalysis.backends.stan.data import read_data
-from pyanalysis.backends.stan.programs import compiled, load_program
+from pyanalysis.backends.stan.programs import compiled, load_program, variables_of
 from pyanalysis.backends.stan.sampling import Settings, Target
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
@@ -28,7 +28,7 @@ def users_targets(
     """`extra` holds data that the user gives by name. It wins over what we infer."""
     program = load_program(file)
     declared = Declarations.of(program.code)
-    needed = [variable.name for variable in declared.data]
+    needed = variables_of(program)["inputs"]
     filled = []
     for case in cases:
         ours = case.model.stan_data(case.data)
@@ -51,11 +51,15 @@ def stan_versions(sampler: object) -> dict[str, str]:
 
 
 def program_target(
-    file: PathLike, data: Mapping[str, Any] | PathLike | None, runner: Runner, settings: Settings
+    file: PathLike,
+    data: Mapping[str, Any] | PathLike | None,
+    runner: Runner,
+    settings: Settings,
+    seed: int = 0,
 ) -> Target:
     """Any program, with data that the user gives whole."""
     program, values = load_program(file), read_data(data)
-    if missing := [v.name for v in Declarations.of(program.code).data if v.name not in values]:
+    if missing := [name for name in variables_of(program)["inputs"] if name not in values]:
         raise InputError(f"{program.name} needs data that were not given: {', '.join(missing)}.")
     (executable,) = compiled([program], runner)
-    return Target(executable, values, runner, settings)
+    return Target(executable, values, runner, settings, seed)

@@ -115,6 +115,15 @@ def test_output_that_cannot_be_written_is_no_verdict(tmp_path):
         )
         assert run.returncode == 4 and run.stderr.startswith("Error: ") and "Traceback" not in run.stderr
         assert list(tmp_path.iterdir()) == [kept] and kept.read_text() == "the last fit"
+    assert run.stdout.startswith("Fitted") and "could not be saved" in run.stderr
+
+
+def test_an_ascii_locale_can_print_any_result(command, tmp_path):
+    (tmp_path / "rolls.csv").write_text("dé,骰子\n" + "1,2\n3,4\n5,6\n" * 10, encoding="utf-8")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": 0, "PYTHONCOERCECLOCALE": 0}
+    for options, name in ((["--csv"], "骰子"), ([], r"\u9ab0\u5b50")):
+        run = command("dice", tmp_path / "rolls.csv", *options, **ascii_only)
+        assert name in run.communicate()[0] and run.returncode == 0
 
 
 def test_a_program_that_does_not_parse_gets_stans_words(cli, tmp_path):
@@ -125,6 +134,7 @@ def test_a_program_that_does_not_parse_gets_stans_words(cli, tmp_path):
 
 
 def test_an_included_file_is_part_of_the_program(tmp_path):
+    (tmp_path := tmp_path / "models, old").mkdir()
     (tmp_path / "main.stan").write_text("parameters { real x; }\nmodel {\n#include prior.stan\n}\n")
     (tmp_path / "prior.stan").write_text("x ~ normal(0, 17);\n")
     assert "normal(0, 17)" in load_program(tmp_path / "main.stan").source

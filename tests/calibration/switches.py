@@ -3,6 +3,7 @@
 import numpy as np
 
 CORRECT = {"prior_sd": 1, "use_jacobian": 1, "use_data": 1, "crash": 0, "hang": 0, "undefined": 0}
+CORRECT |= {"hold_out": 0}
 
 
 def correct(rng):

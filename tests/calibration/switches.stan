@@ -8,11 +8,13 @@ data {
   int crash;
   int hang;
   int undefined;
+  int hold_out;
 }
 transformed data {
   if (crash) reject("told to crash");
   real spin = 1;
   while (hang && spin > 0) spin = uniform_rng(1, 2);
+  array[hold_out ? 1 : N] int used = hold_out ? {discrete_range_rng(1, N)} : linspaced_int_array(N, 1, N);
 }
 parameters {
   real mu;
@@ -27,11 +29,13 @@ model {
   target += lognormal_lpdf(sigma | 0, 0.7) + use_jacobian * log_sigma;
   // Each element has its own mean, so a mix-up of rows and columns shows.
   to_vector(offsets) ~ normal([0, 30, 10, 40, 20, 50]', 1);
-  if (use_data) y ~ normal(mu, sigma);
+  profile("likelihood") {
+    if (use_data) y[used] ~ normal(mu, sigma);
+  }
 }
 generated quantities {
-  vector[N] log_lik;
-  for (n in 1:N) log_lik[n] = undefined ? not_a_number() : normal_lpdf(y[n] | mu, sigma);
+  vector[size(used)] log_lik;
+  for (n in 1:size(used)) log_lik[n] = undefined ? not_a_number() : normal_lpdf(y[used[n]] | mu, sigma);
   int is_positive = mu > 0;
   real third = 1.0 / 3;
   real residual = mean(y) - mu;

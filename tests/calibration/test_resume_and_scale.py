@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from pyanalysis import InputError
+from pyanalysis import InputError, RunError
 from pyanalysis.validation.calibration.store import opened
 
 HERE = Path(__file__).parent
@@ -111,7 +111,7 @@ def test_two_runs_cannot_share_a_folder(calibrate, tmp_path):
 
 
 def test_a_dask_cluster_gives_the_same_ranks_though_it_loses_a_worker(
-    calibrate, correct, reference, tmp_path
+    calibrate, correct, reference, tmp_path, monkeypatch, capsys
 ):
     from distributed import Client, LocalCluster
 
@@ -133,3 +133,11 @@ def test_a_dask_cluster_gives_the_same_ranks_though_it_loses_a_worker(
 
         with pytest.raises(InputError, match="has the shape"):
             calibrate(simulator=misshapen, scheduler=address)
+
+        monkeypatch.setattr("pyanalysis.backends.executor.SECONDS_FOR_A_WORKER", 1)
+        running = thread.submit(calibrate, simulations=10_000, scheduler=address, out=out)
+        wait_for_fits(out, 82, lambda: not running.done())
+        cluster.scale(0)
+        with pytest.raises(RunError, match="No worker came"):
+            running.result()
+        assert "has no workers" in capsys.readouterr().err

@@ -111,11 +111,8 @@ def test_a_crash_or_a_hang_is_one_error(users_die, trouble, words):
 
 def test_our_chain_is_the_one_that_cmdstanpy_draws(normal_model):
     target, model = normal_model
-    seed = np.random.SeedSequence(3)
-    theirs = model.sample(
-        NORMAL_DATA, chains=1, seed=int(seed.generate_state(1)[0] >> 1), adapt_delta=0.9, sig_figs=12
-    )
-    assert target.chain(seed, 1, 1000).column("mu")[0] == pytest.approx(theirs.stan_variable("mu"), rel=1e-11)
+    theirs = model.sample(NORMAL_DATA, chains=1, seed=target.seed, adapt_delta=0.9, sig_figs=12)
+    assert target.chain(1, 1000).column("mu")[0] == pytest.approx(theirs.stan_variable("mu"), rel=1e-11)
 
 
 def test_cmdstanpy_fits_and_their_files_are_judged_without_warm_up(normal_model):

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyanalysis.backends.runner import ProcessFailed, ProcessHung
-from pyanalysis.backends.stan.sampling import Target
+from pyanalysis.backends.stan.sampling import Target, chain_ids
 from pyanalysis.core.errors import InputError, RunError
 from pyanalysis.draws import Draws
 
@@ -19,15 +19,11 @@ _NEWTON_KEEPS_CONSTANTS_UP_TO = (2, 39)
 _ALL_DIGITS = 18  # at 1e8 rolls the density has nine digits before the point
 
 
-def unconstrained_chain(
-    target: Target, seed: np.random.SeedSequence, chain: int, draws: int
-) -> tuple[Draws, NDArray[np.float64]]:
+def unconstrained_chain(target: Target, chain_id: int, draws: int) -> tuple[Draws, NDArray[np.float64]]:
     """One chain, and the same draws on the unconstrained scale, as (draw, dimension)."""
     with target.workspace() as folder:
         diagnostics = folder / "diagnostics.csv"
-        target.run_chain(
-            folder, seed, chain, draws, f"sig_figs={_ALL_DIGITS}", f"diagnostic_file={diagnostics}"
-        )
+        target.run_chain(folder, chain_id, draws, f"sig_figs={_ALL_DIGITS}", f"diagnostic_file={diagnostics}")
         return target.read(folder / "output.csv"), unconstrained_points(target.read(diagnostics))
 
 
@@ -71,7 +67,7 @@ def dropped_constant(target: Target, seed: np.random.SeedSequence) -> float:
     if not re.search(r"~|_lup[dm]f", program.code):
         return 0.0
     parameters = list(target.executable.variables["parameters"])
-    tried = target.chain(seed, 1, _POINTS_TRIED, digits=_ALL_DIGITS)
+    tried = target.chain(chain_ids(seed, 1)[0], _POINTS_TRIED, digits=_ALL_DIGITS)
     sampled = tried.variable("lp__")[0]
     starts = [{name: tried.variable(name)[0, i] for name in parameters} for i in range(tried.length)]
     gaps = np.array(target.runner.map(lambda start: _full_log_density(target, start), starts)) - sampled

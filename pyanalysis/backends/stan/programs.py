@@ -20,6 +20,9 @@ from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike, atomic
 from pyanalysis.core.progress import say
 
+type Variables = dict[str, dict[str, dict[str, object]]]
+"""stanc's list, by block (`inputs`, `parameters`, ...) and name, of each `type` and `dimensions`."""
+
 # CmdStanPy compiles with the process's own environment and working folder, so it gets a process.
 _COMPILE = """
 import sys, cmdstanpy
@@ -49,8 +52,7 @@ class Executable:
     program: Program
     path: Path
     cmdstan_version: str
-    variables: dict[str, dict[str, dict[str, object]]]
-    """stanc's list, by block (`inputs`, `parameters`, ...) and name, of each `type` and `dimensions`."""
+    variables: Variables
 
 
 def load_program(file: PathLike) -> Program:
@@ -59,9 +61,16 @@ def load_program(file: PathLike) -> Program:
         raise InputError(f"There is no Stan program at {path}.")
     source = path.read_text(encoding="utf-8-sig", errors="replace")
     if "#include" in source:
-        inline = ["--auto-format", "--canonicalize=includes", f"--include-paths={path.parent}"]
-        source = _stanc(Program(path.name, source), inline, toolchain(), Runner())
+        # stanc would split the folder's name at a comma, so it runs in that folder.
+        inline = ["--auto-format", "--canonicalize=includes", "--include-paths=."]
+        source = _stanc(Program(path.name, source), inline, folder=path.parent)
     return Program(path.name, source)
+
+
+def variables_of(program: Program) -> Variables:
+    """It takes no compile, so a slip in the data need not wait for one."""
+    info = _stanc(program, ["--info"])
+    return json.JSONDecoder().raw_decode(info, info.index("{\n"))[0]  # warnings may surround it
 
 
 def compiled(programs: Sequence[Program], runner: Runner) -> list[Executable]:
@@ -90,8 +99,7 @@ def intact_manifest(entry: Path) -> dict | None:
 
 
 def _build(program: Program, entry: Path, tools: Toolchain, runner: Runner) -> dict:
-    info = _stanc(program, ["--info"], tools, runner)
-    variables = json.JSONDecoder().raw_decode(info, info.index("{\n"))[0]  # warnings may surround it
+    variables = variables_of(program)
     say(f"Compiling {program.name} (about half a minute, once).")
     with _scratch_copy(program) as source:
         # Flags of the make that started us, such as its variables, must not reach CmdStan's.
@@ -112,10 +120,10 @@ def _build(program: Program, entry: Path, tools: Toolchain, runner: Runner) -> d
     return manifest
 
 
-def _stanc(program: Program, flags: list[str], tools: Toolchain, runner: Runner) -> str:
+def _stanc(program: Program, flags: list[str], folder: Path | None = None) -> str:
     with _scratch_copy(program) as source:
         try:
-            return runner.run("stanc", [tools.stanc, *flags, source])
+            return Runner().run("stanc", [toolchain().stanc.absolute(), *flags, source], folder=folder)
         except ProcessFailed as error:
             words = error.output.replace(str(source), program.name).strip()
             raise InputError(f"{program.name} is not a valid Stan program:\n{words}") from None

@@ -23,12 +23,23 @@ from pyanalysis.draws.stan_csv import read_stan_csv
 
 USUAL_ITERATIONS = 2000
 DIGITS = 12
+SEEDS = 2**32
 LEAST_ADAPT_DELTA = 0.1  # CmdStan refuses less
 _BAD_DATA = re.compile(r"processing stage=data initialization|Exception: \w+_namespace::\w+_model: ")
 
 
 def stan_seed(seed: np.random.SeedSequence) -> int:
     return int(seed.generate_state(1)[0] >> 1)
+
+
+def chain_ids(seed: np.random.SeedSequence, chains: int) -> range:
+    """Stan gives each id its own stream. Id 0 is that of `transformed data`."""
+    first = 1 + stan_seed(seed) // 2
+    return range(first, first + chains)
+
+
+class DataRefused(InputError):
+    """The program does not accept these data."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +68,8 @@ class Target:
     data: Mapping[str, Any]
     runner: Runner
     settings: Settings = Settings()
+    seed: int = 0
+    """Stan's. It drives any `_rng` in `transformed data`, so all runs share it and differ in their ids."""
 
     def sample(
         self,
@@ -68,22 +81,20 @@ class Target:
     ) -> Draws:
         """Chains side by side. Each has its own stream, so the number of jobs cannot matter."""
 
-        def one(chain: int) -> Draws:
-            sampled = self.chain(seed, chain, draws)
+        def one(chain_id: int) -> Draws:
+            sampled = self.chain(chain_id, draws)
             advance(1)
             return sampled
 
-        return Draws.join(self.runner.map(one, range(1, chains + 1)))
+        return Draws.join(self.runner.map(one, chain_ids(seed, chains)))
 
-    def chain(
-        self, seed: np.random.SeedSequence, chain: int, draws: int, *, digits: int = DIGITS, thin: int = 1
-    ) -> Draws:
+    def chain(self, chain_id: int, draws: int, *, digits: int = DIGITS, thin: int = 1) -> Draws:
         """`draws` draws, each `thin` iterations after the last."""
         with self.workspace() as folder:
-            self.run_chain(folder, seed, chain, draws * thin, f"sig_figs={digits}", thin=thin)
+            self.run_chain(folder, chain_id, draws * thin, f"sig_figs={digits}", thin=thin)
             return self.read(folder / "output.csv")
 
-    def values_at(self, parameters: Mapping[str, Any], seed: np.random.SeedSequence) -> Draws:
+    def values_at(self, parameters: Mapping[str, Any], chain_id: int) -> Draws:
         """All the program's variables at these parameters, as one draw.
 
         Unlike `generate_quantities`, a chain that stands still gives the transformed parameters too.
@@ -93,7 +104,7 @@ class Target:
         with self.workspace() as folder:
             write_stan_json(f"{folder}/start.json", parameters)
             method = ["sample", "num_samples=1", "num_warmup=0", "algorithm=fixed_param"]
-            method += [f"init={folder}/start.json", "random", f"seed={stan_seed(seed)}"]
+            method += [f"init={folder}/start.json", f"id={chain_id}"]
             self.run(folder, method, f"sig_figs={DIGITS}")
             return self.read(folder / "output.csv")
 
@@ -109,23 +120,21 @@ class Target:
                 raise InputError(f"Stan takes numbers and arrays of numbers as data: {error}.") from None
             yield Path(scratch)
 
-    def run_chain(
-        self, folder: Path, seed: np.random.SeedSequence, chain: int, draws: int, *output: str, thin: int = 1
-    ) -> None:
+    def run_chain(self, folder: Path, chain_id: int, draws: int, *output: str, thin: int = 1) -> None:
         settings = self.settings
         method = ["sample", f"num_samples={draws}", f"num_warmup={settings.warmup}", f"thin={thin}"]
-        method += ["adapt", f"delta={settings.adapt_delta}", f"id={chain}"]
-        method += ["random", f"seed={stan_seed(seed)}"]
+        method += ["adapt", f"delta={settings.adapt_delta}", f"id={chain_id}"]
         self.run(folder, method, *output, iterations=settings.warmup + draws)
 
     def run(self, folder: Path, method: list[str], *output: str, iterations: int = 0) -> None:
         """Run one of CmdStan's methods in a workspace. It writes `output.csv` there."""
         name = self.executable.program.name
         files = ["data", f"file={folder}/data.json", "output", f"file={folder}/output.csv", "refresh=0"]
+        files.append(f"profile_file={folder}/profile.csv")  # or it lands in the user's folder
         try:
             self.runner.run(
                 f"Stan, running {name},",
-                [self.executable.path, *method, *files, *output],
+                [self.executable.path, *method, "random", f"seed={self.seed % SEEDS}", *files, *output],
                 timeout=self.settings.seconds_for(iterations),
             )
         except ProcessFailed as error:
@@ -135,7 +144,7 @@ class Target:
             if "iostream error" in words:
                 raise RunError(f"Stan could not write in {folder.parent}. Is the disk full?") from None
             if _BAD_DATA.search(words):
-                raise InputError(f"The data do not fit {name}. Stan says:\n{words}") from None
+                raise DataRefused(f"The data do not fit {name}. Stan says:\n{words}") from None
             raise type(error)(error.what, error.how, words) from None
 
     def read(self, file: Path) -> Draws:

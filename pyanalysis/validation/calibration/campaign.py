@@ -65,7 +65,7 @@ class Campaign:
             if set(outcomes.fates) == {"refused"}:
                 raise InputError(f"The simulator and the program disagree. {outcomes.reasons[1]}")
         if pending:
-            found = pool.collect(pending)
+            found = pool.value(pending)
             self.store.add({"bayes_factors": found})
         return outcomes, found
 

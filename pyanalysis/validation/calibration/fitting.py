@@ -10,7 +10,7 @@ import numpy as np
 
 from pyanalysis.backends.runner import ProcessFailed, ProcessHung, Runner
 from pyanalysis.backends.stan.programs import Executable, Program, compiled
-from pyanalysis.backends.stan.sampling import DIGITS, Settings, Target
+from pyanalysis.backends.stan.sampling import DIGITS, Settings, Target, stan_seed
 from pyanalysis.backends.stan.toolchain import cache_folder
 from pyanalysis.core.errors import InputError, RunError
 from pyanalysis.core.seeds import stream
@@ -68,7 +68,9 @@ class Recipe:
         executable = executable_here(self.program, runner)
         if (found := executable.cmdstan_version) != self.cmdstan_version:
             raise RunError(f"The workers differ: they have CmdStan {self.cmdstan_version} and {found}.")
-        target = Target(executable, simulation.data, runner, self.settings)
+        target = Target(
+            executable, simulation.data, runner, self.settings, stan_seed(stream(self.seed, number, SAMPLER))
+        )
         for last_try in (False, True):
             try:
                 return self._ranked(number, simulation, target)
@@ -87,7 +89,7 @@ class Recipe:
         thin = 1
         while True:
             try:
-                draws = target.chain(stream(self.seed, number, SAMPLER), 1, self.samples, thin=thin)
+                draws = target.chain(1, self.samples, thin=thin)
             except InputError as error:
                 raise _Lost("refused", str(error)) from None
             self._check_shapes(simulation, draws)
@@ -108,7 +110,7 @@ class Recipe:
         given = stans = given.with_values(np.reshape(rounded, given.values.shape))
         if self.sums:
             try:
-                stans = target.values_at(simulation.parameters, stream(self.seed, number, TRUTH))
+                stans = target.values_at(simulation.parameters, 2)
             except (ProcessFailed, InputError) as error:
                 if isinstance(error, ProcessFailed) and error.how.endswith(_FROM_OUTSIDE):
                     raise

@@ -9,7 +9,7 @@ from typing import Any
 from pyanalysis.backends.executor import executor
 from pyanalysis.backends.stan.sampling import Settings
 from pyanalysis.core.errors import InputError
-from pyanalysis.core.files import PathLike, atomic, destination
+from pyanalysis.core.files import PathLike, atomic, destination, saving
 from pyanalysis.core.options import chosen_seed, whole
 from pyanalysis.core.verdicts import assert_passed
 from pyanalysis.models import Model
@@ -67,7 +67,7 @@ def sbc(
                 "The simulator gave two different results from one seed. It must take all its randomness "
                 "from the generator that it is given."
             )
-        executable = pool.collect(pool.submit(partial(executable_here, subject.program)))
+        executable = pool.value(pool.submit(partial(executable_here, subject.program)))
         subject.check_names(first, executable)
         sums = subject.sums(executable, [name for name in asked if name not in first.parameters], log_lik)
         recipe = Recipe(
@@ -83,7 +83,8 @@ def sbc(
         outcomes, trials = Campaign(subject, recipe, store).run(simulations, pool)
     result = Calibration.of(subject, recipe, outcomes, trials, asked_for=simulations)
     if data_folder:
-        _save_troubled(result, data_folder)
+        with saving(result):
+            _save_troubled(result, data_folder)
     return result
 
 

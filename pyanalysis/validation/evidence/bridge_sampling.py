@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from pyanalysis.core.results import Description
 from pyanalysis.core.seeds import stream
 from pyanalysis.draws.chains import variable_of
 from pyanalysis.draws.readers import read_draws
+from pyanalysis.draws.stan_csv import settings_of
 from pyanalysis.report.result import Result
 from pyanalysis.stats.diagnostics import MOST_DIVERGENT, split_rhat
 from pyanalysis.validation.evidence.judge import LARGEST_ERROR
@@ -76,7 +78,9 @@ def bridge_sampling(
         raise InputError(
             "A fit does not hold its program. Call bridge_sampling('model.stan', data, fit=fit)."
         )
-    target = program_target(file, data, Runner(jobs), settings)
+    # The fit's seed made its `transformed data`, so it is part of the model that was fitted.
+    stan_seed = int(settings_of(Path(fit.csv_files[0]))["seed"]) if hasattr(fit, "csv_files") else seed
+    target = program_target(file, data, Runner(jobs), settings, stan_seed)
     if files := getattr(fit, "diagnostic_files", None):
         points = np.stack([unconstrained_points(read_draws(file)) for file in files])
         draws = read_draws(fit)

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from pyanalysis.backends.stan.density import dropped_constant, log_density, unconstrained_chain
-from pyanalysis.backends.stan.sampling import Target
+from pyanalysis.backends.stan.sampling import Target, chain_ids
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.seeds import stream
 from pyanalysis.draws import Draws
@@ -49,9 +49,9 @@ def log_marginal_of_draws(
 
 
 def _sampled(target: Target, seed: np.random.SeedSequence, length: int) -> tuple[Draws, Floats]:
-    ids = range(1, CHAINS + 1)
+    ids = chain_ids(seed, CHAINS)
     draws, points = zip(
-        *target.runner.map(lambda i: unconstrained_chain(target, seed, i, length), ids), strict=True
+        *target.runner.map(lambda i: unconstrained_chain(target, i, length), ids), strict=True
     )
     return Draws.join(draws), np.stack(points)
 

@@ -13,7 +13,7 @@ import pandas as pd
 from pyanalysis.backends.runner import Runner
 from pyanalysis.backends.stan.sampling import Settings
 from pyanalysis.core.errors import InputError
-from pyanalysis.core.files import PathLike, atomic, destination
+from pyanalysis.core.files import PathLike, atomic, destination, saving
 from pyanalysis.core.options import chosen_seed, whole
 from pyanalysis.core.progress import progress
 from pyanalysis.core.results import Description, Table
@@ -141,5 +141,6 @@ def fit(
     kept = draws.select([*parameters, *(name for name in draws.names if name.endswith("__"))])
     result = Fit(case, kept, seed, stan_versions(target))
     if file:
-        result.save(file)
+        with saving(result):
+            result.save(file)
     return result
