@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 RUN := $(BIN)/pyanalysis
-BENCHMARKS := softmax_speed softmax_reference deep_run commands dice_speed sbc_speed sbc_memory \
+BENCHMARKS := softmax_speed softmax_reference deep_run commands dice_speed reading_speed sbc_speed sbc_memory \
 	false_alarms bridge_error dice_error_rates sbc_false_alarms
 
 # DATA is one argument whatever it holds, so it travels in the environment, not in the command's text.

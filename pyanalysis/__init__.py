@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pyanalysis.backends.stan.doctor import doctor as doctor
     from pyanalysis.core.errors import InputError as InputError
+    from pyanalysis.core.errors import Question as Question
     from pyanalysis.core.errors import RunError as RunError
     from pyanalysis.fairness.dice.dice import dice as dice
     from pyanalysis.fairness.plans.plan import plan as plan
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "InputError": "core.errors",
+    "Question": "core.errors",
     "RunError": "core.errors",
     "assert_calibrated": "validation.calibration.sbc",
     "assert_posterior": "validation.posterior.check",

@@ -4,7 +4,20 @@ from typing import Annotated
 
 import typer
 
-from pyanalysis.cli.shared import By, Column, Csv, Json, Layout, Report, Seed, Sides, Success, call, option
+from pyanalysis.cli.shared import (
+    By,
+    Column,
+    Csv,
+    Json,
+    Layout,
+    Report,
+    Seed,
+    Sheet,
+    Sides,
+    Success,
+    call,
+    option,
+)
 
 Face = Annotated[str | None, option("F", "A face that was suspected before the rolls.")]
 Direction = Annotated[str | None, option("low|high", "For a rate: only this way of being wrong matters.")]
@@ -27,7 +40,10 @@ def dice(
         ),
     ] = None,
     sides: Sides = None,
-    fair: Annotated[str | None, option("SHARES", "9:3:3:1, 2d6, 4dF or 2d20kh1. By default, equal.")] = None,
+    fair: Annotated[
+        str | None,
+        option("SHARES", "red=18,black=18,green=1, a file of those, 9:3:3:1, 2d6 or 4dF. By default, equal."),
+    ] = None,
     tolerance: Annotated[str, option("T", "How far a fair face may be off, as a part of its share.")] = "0.1",
     planned: Planned = False,
     face: Face = None,
@@ -35,6 +51,7 @@ def dice(
     column: Column = None,
     by: By = None,
     layout: Layout = None,
+    sheet: Sheet = None,
     seed: ForecastSeed = 0,
     json: Json = False,
     csv: Csv = False,
@@ -75,6 +92,7 @@ def rate(
     by: By = None,
     success: Success = None,
     layout: Layout = None,
+    sheet: Sheet = None,
     seed: ForecastSeed = 0,
     json: Json = False,
     csv: Csv = False,

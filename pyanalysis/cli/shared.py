@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 import pyanalysis
-from pyanalysis.core.errors import InputError, NotSaved
+from pyanalysis.core.errors import InputError, NotSaved, Question
 from pyanalysis.core.files import page_destination
 from pyanalysis.core.progress import say
 
@@ -23,7 +23,10 @@ def option(metavar: str, explanation: str) -> typer.models.OptionInfo:
 Sides = Annotated[int | None, option("K", "How many faces the die has.")]
 Column = Annotated[list[str] | None, option("NAME", "The column to read. May be repeated.")]
 By = Annotated[list[str] | None, option("NAME", "A column whose values split the rows. May be repeated.")]
-Layout = Annotated[str | None, option("rolls|tally|columns", "For data that can be read in two ways.")]
+Layout = Annotated[
+    str | None, option("NAME", "rolls, tally, columns, successes-trials, successes-failures or running.")
+]
+Sheet = Annotated[str | None, option("NAME", "The sheet of a workbook, or the list of a JSON file, to read.")]
 Success = Annotated[str | None, option("VALUE", "The value that counts as a success.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 Csv = Annotated[bool, typer.Option("--csv", help="Print the main table as CSV instead of text.")]
@@ -39,6 +42,7 @@ def call(
 
     An option that was not given keeps the function's own default.
     """
+    from pyanalysis.cli.questions import answer_to, words_with
     from pyanalysis.report.spreadsheet import as_csv
     from pyanalysis.report.strict_json import as_json
     from pyanalysis.report.terminal import printable
@@ -47,16 +51,21 @@ def call(
         raise InputError("--json and --csv each say what to print: give one of them.")
     file = report and page_destination(report)
     given = {name: value for name, value in options.items() if value is not None}
-    unsaved = None
+    run, words, unsaved = getattr(pyanalysis, function), sys.argv[1:], None
     try:
-        result = getattr(pyanalysis, function)(*data, **given)
+        try:
+            result = run(*data, **given)
+        except Question as question:
+            answer = answer_to(question)
+            words = words_with(answer)
+            result = run(*data, **{**given, **answer})
     except NotSaved as error:
         result, unsaved = error.result, error
     show = as_json if json else as_csv if csv else repr
     # A terminal gets what it can show, but data must keep their names whatever the locale.
     _print(show(result), encoding="utf-8" if csv else None)
     if file:
-        result.save_report(file, command=["pyanalysis", *sys.argv[1:]])
+        result.save_report(file, command=["pyanalysis", *words])
         say(f"Wrote the report to {printable(str(file))}")
     if unsaved:
         raise unsaved

@@ -1,62 +1,70 @@
-"""What people call their columns."""
+"""What people call their columns. A clear name settles what a column is; the look of its numbers does not."""
 
 import re
 
-from pyanalysis.counts.values import MONTH, is_date, key
+from pyanalysis.counts.values import MONTH, bare, is_date
 
-
-def _names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-FACE = _names("face faces side pips")
-ROLL = _names(
-    "roll rolls rolled result results value values outcome outcomes flip flips toss tosses throw throws"
+FACE = re.compile(r"^(die |dice )?(face|side|pips)$")
+ROLL = re.compile(
+    r"^((die|dice|d\d+|coin|natural|raw) )?(roll|rolled|result|outcome|flip|toss|throw)( result| value)?$"
+    r"|^(nat|natural)( value| \d+)?$"
 )
-COUNT = _names("count counts frequency freq tally times occurrences observed")
-COUNT_BESIDE_FACES = _names("n rolls total number amount")
-TRIALS = _names("n trials attempts tries kills kc runs total games pulls rolls flips tosses barters chests")
-SUCCESSES = _names("k successes success drops hits wins heads yes")
-FAILURES = _names("failures failure fails misses losses tails no")
-# In this order they make a name such as "Ann white d20".
-LABEL_ORDER = (
-    *("player", "name", "label", "group", "brand", "set", "colour", "color"),
-    *("coin", "die id", "die name", "dice", "die", "die type", "sides"),
+# These may name rolls, but as well how many there were, or what something is worth.
+MAYBE_ROLL = re.compile(r"^(rolls|results|values?|outcomes|flips|tosses|throws|number)$")
+COUNT = re.compile(r"^(counts?( of .*)?|frequency|freq|tally|times( rolled)?|occurrences|observed)$")
+COUNT_OF_FACE = re.compile(r"^(n|rolls|number|amount)$")
+TRIALS = re.compile(
+    r"^(total |n |num |number of )?(n|trials|attempts|tries|kills|kill count|kc|runs|total|games|pulls"
+    r"|rolls|flips|tosses|spins|barters|chests)$"
 )
-LABEL = frozenset(LABEL_ORDER)
+SUCCESSES = re.compile(r"^(k|success(es)?|drops?|dropped|hits?|wins?|won|heads|h|yes)$")
+FAILURES = re.compile(r"^(failures?|fails|misses|losses|lost|tails|t|no)$")
+GROUP = re.compile(r"^((player|die|dice|coin)( ?(id|name|type|no|num|number|#))?|brand|sides)$")
+MAYBE_GROUP = re.compile(r"\b(die|dice|player|user|character|person|set|id|name|group|machine|size|faces)\b")
+BET = re.compile(r"\b(bets?|stakes?|wager(s|ed)?)\b")
+PAYOUT = re.compile(r"\b(payouts?|wins?|won|winnings|prize|paid|returns?)\b")
+MEASURE = re.compile(r"\b(level|lvl|temp|temperature|hour|minute|age|rank|stars?|damage|dc|hp|score|qty)\b")
+ADVANTAGE = re.compile(r"\b(dis)?adv(antage)?\b")
+TRIAL = re.compile(r"^(kill|kc|chest|trial|attempt)( ?(#|no|num|number|id|count))?$")
+LOTTERY = re.compile(r"\b(winning|lotto|lottery|balls?|drawn)\b")
 
-# Words that rule a column out, wherever they stand in its name.
+# Names that rule a column out as the data.
 INDEX = re.compile(
-    r"^#$|^(no|nr|obs|observation|trial|row|id|attempt|run|round|turn|session)$|\b(index|idx|unnamed)\b"
+    r"^(#|no|nr|obs|observation|trial|row|id|attempt|run|round|turn|session)$|\b(index|idx|unnamed)\b"
+    r"|^(roll|throw|toss|flip|trial|spin|pull|run|kill|row) ?(#|no|nr|num|number|id)$"
 )
-DATE = re.compile(r"\b(date|datetime|time|timestamp|day|weekday|month|year|when)\b")
 TOTAL = re.compile(r"\b(totals?|sum|mean|average|avg|cumulative)\b")
-DERIVED = re.compile(
-    r"^(%|p)$|\b(expected|percent|percentage|pct|share|proportion|probability|rate|modifier|bonus)\b"
-)
-NUMBERED_ROW = re.compile(r"\d+\)|(roll|throw|toss|flip|trial|#) ?#?\d+")
+DATE = re.compile(r"\b(date|datetime|time|timestamp|day|weekday|month|year|when)\b")
+MODIFIER = re.compile(r"\b(modifier|bonus)\b")
 NOTE = re.compile(r"\b(notes?|comments?|remarks?)\b")
-DAY = re.compile(rf"(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?|\d+ {MONTH}|\d\d?/\d\d?")
+DERIVED = re.compile(r"^p$|%$|\b(expected|percent|percentage|pct|share|proportion|probability|rate)\b")
+
+SIZE_IN_NAME = re.compile(r"(?<![a-z0-9])(\d*)d(\d{1,3}|%)(?![a-z0-9])( ?[+-] ?\d+)?", re.IGNORECASE)
+DAY = re.compile(rf"(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?|\d+ {MONTH}|\d\d?/\d\d?|\d+\)?")
 STEM_AND_NUMBER = re.compile(r"(\D+?) ?#?(\d+)( ?\(.*\))?")
 
 
-def plain(name: str) -> str:
-    """`Die_Type` and `die type` are one name."""
-    return re.sub(r"[_.\s]+", " ", key(name)).strip(" ?")
+def plain(name: object) -> str:
+    """`dieType`, `Die_Type` and `die type` are one name."""
+    return re.sub(r"[_.\s]+", " ", bare(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", str(name)))).strip(" ?")
 
 
-def is_named(name: str, names: frozenset[str] | re.Pattern[str]) -> bool:
-    return bool(names.search(plain(name))) if isinstance(names, re.Pattern) else plain(name) in names
+def is_named(name: object, *patterns: re.Pattern[str]) -> bool:
+    return any(pattern.search(plain(name)) for pattern in patterns)
 
 
-def stem(label: str) -> str | None:
+def is_familiar(name: object) -> bool:
+    return is_named(name, FACE, ROLL, MAYBE_ROLL, COUNT, TRIALS, GROUP)
+
+
+def stem(label: object) -> str | None:
     """The `run` of `Run 12`."""
     match = STEM_AND_NUMBER.fullmatch(plain(label))
     return match[1] if match else None
 
 
 def is_occasion(label: str) -> bool:
-    """Whether it says when, as `Tue`, `3 Jan 2024` and `Day 2` do, and not which die or which item."""
+    """Whether it says when, as `Tue`, `3 Jan 2024`, `Day 2` and `Roll 7` do, and not which die or item."""
     word = stem(label) or ""
-    is_numbered = bool(INDEX.search(word) or DATE.search(word)) or f"{word}s" in TRIALS
+    is_numbered = is_named(word, INDEX, DATE, ROLL) or is_named(f"{word}s", TRIALS)
     return is_numbered or is_date(label) or bool(DAY.fullmatch(plain(label)))

@@ -1,7 +1,6 @@
 """How much the readers take. docs/data-files.md lists the same figures."""
 
 MOST_BYTES = 200_000_000
-MOST_WORKBOOK_BYTES = 50_000_000  # unpacked: a workbook reads about fifty times slower than text
 MOST_COLUMNS = 1_000
 MOST_CELLS = 100_000_000
 MOST_DISTINCT = 1_000_000

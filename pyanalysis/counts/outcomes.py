@@ -1,26 +1,15 @@
 """Outcomes as the data gave them, before it is known which are faces or successes."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.counts.limits import MOST_FACES
-from pyanalysis.counts.tallies import Runs
-from pyanalysis.counts.values import (
-    PAIR_WORDS,
-    PAIRS,
-    Value,
-    abbreviates,
-    count_of,
-    is_number,
-    is_word,
-    key,
-    quoted,
-    value_of,
-)
+from pyanalysis.counts.values import Value, bare, count_of, is_number, is_word, key, pair_of, value_of
 
 UNNAMED = "die"
 
@@ -52,61 +41,52 @@ class Outcomes:
             counts[face] = counts.get(face, 0) + count_of(count, f"The count of face {face}")
         return cls(name, counts)
 
-    @classmethod
-    def of_runs(cls, runs: Runs) -> "Outcomes":
-        successes = sum(runs.successes)
-        counts: dict[Value, int] = {"success": successes, "failure": sum(runs.trials) - successes}
-        return cls(runs.name, counts, runs.sequence, ("failure", "success"))
-
     @property
     def subject(self) -> str:
         """What to call it at the start of a message."""
         return "The input" if self.name == UNNAMED else repr(self.name)
 
-    @property
-    def is_numeric(self) -> bool:
-        """Whether the outcomes are numbers. If so, a word among them is a note or a slip."""
-        numbers = sum(count + 1 for value, count in self.counts.items() if is_number(value))
-        return numbers > 0 and numbers >= sum(n + 1 for value, n in self.counts.items() if is_word(value))
+    @cached_property
+    def known(self) -> dict[Value, int]:
+        """Without blanks, and without such words as `Unknown`."""
+        return {value: n for value, n in self.counts.items() if is_number(value) or is_word(value)}
 
-    def pair(self) -> tuple[str, str] | None:
-        """(success, failure), spelled as in the data, if nearly all outcomes are such words as H and T."""
-        words = {key(value): str(value) for value in self.counts if is_word(value)}
-        weights = {word: self.counts[spelling] + 1 for word, spelling in words.items()}
-        pair = max(PAIRS, key=lambda pair: sum(weights.get(word, 0) for word in pair))
-        others = sum(self.counts[spelling] for word, spelling in words.items() if word not in pair)
-        allowed = max(1, sum(weights.values()) // 20) if self.codes is not None else 0
-        if self.is_numeric or words.keys().isdisjoint(pair) or others > allowed:
+    @property
+    def whole(self) -> dict[int, int]:
+        """A tally's zero names a face. A zero among rolls is only a value that another die showed."""
+        return {v: n for v, n in self.counts.items() if isinstance(v, int) and (n or self.codes is None)}
+
+    @cached_property
+    def pair(self) -> tuple[Value, Value] | None:
+        """(success, failure) as the data spell them, if all outcomes are such words as H and T."""
+        if not (pair := pair_of(self.known)):
             return None
-        success, failure = (words.get(word, word.upper() if len(word) == 1 else word) for word in pair)
+        success, failure = (next((v for w in ws for v in self.known if bare(v) == w), ws[0]) for ws in pair)
         return success, failure
 
-    def spelled_out(self, notes: list[str]) -> "Outcomes":
-        """With `H` counted as `Heads`, where no other word could be meant."""
-        words = [value for value in self.counts if is_word(value)]
-        if self.is_numeric or len(words) > MOST_FACES:
+    def with_one_spelling(self) -> "Outcomes":
+        """`H` and `Heads` as one face, where the outcomes are all heads and tails, or the like."""
+        if not self.pair:
             return self
-        full: dict[Value, Value] = {}
-        for short in (word for word in words if len(key(word)) == 1 or key(word) in PAIR_WORDS):
-            longer = sorted((word for word in words if abbreviates(short, word)), key=lambda w: len(key(w)))
-            if longer and all(abbreviates(word, longer[-1]) for word in longer[:-1]):
-                full[short] = longer[-1]
-                notes.append(f"{quoted([short])} counted as {quoted(longer[-1:])}")
-        counts: dict[Value, int] = {}
-        for value, count in self.counts.items():
-            counts[full.get(value, value)] = counts.get(full.get(value, value), 0) + count
-        return replace(self, counts=counts, values=tuple(full.get(value, value) for value in self.values))
+        same = dict(zip(self.known, self.spelled(list(self.known)), strict=True))
+        merged = Outcomes.of_tally(self.name, ((same.get(v, v), n) for v, n in self.counts.items()))
+        return replace(self, counts=merged.counts, values=tuple(same.get(v, v) for v in self.values))
+
+    def spelled(self, wanted: Sequence[Value]) -> list[Value]:
+        """Each as the data spell it: `red` may be `Red` there, and `H` may be `Heads`."""
+        spellings = {key(value): value for value in self.counts}
+        sides = zip(pair_of(self.known) or (), self.pair or (), strict=True)
+        in_pair = {word: value for words, value in sides for word in words}
+        return [in_pair.get(bare(value), spellings.get(key(value), value)) for value in wanted]
 
     def sequence(self, positions: dict[Value, int]) -> NDArray[np.integer] | None:
         """The outcomes in order, each replaced by its position. Those without one are skipped."""
         if self.codes is None:
             return None
         small = np.int8 if max(positions.values(), default=0) < 128 else np.int16
-        lookup = np.array([positions.get(value, -1) for value in self.values], dtype=small)
-        sequence = lookup[self.codes]
-        if any(count and value not in positions for value, count in self.counts.items()):
-            sequence = sequence[sequence >= 0]
-        return sequence
+        sequence = np.array([positions.get(value, -1) for value in self.values], dtype=small)[self.codes]
+        has_others = any(count and value not in positions for value, count in self.counts.items())
+        return sequence[sequence >= 0] if has_others else sequence
 
     def left_out(self, kept: Iterable[Value]) -> dict[str, int]:
         skipped = {None, *kept}

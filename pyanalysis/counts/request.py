@@ -1,24 +1,37 @@
-"""The options that say which part of a table to read."""
+"""What the user said about the data, and what is raised where that does not settle how to read them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.counts.tallies import Face
 from pyanalysis.counts.values import Value
 
 type Names = str | int | Iterable[str | int] | None
+type Options = dict[str, Any]
 
-LAYOUTS = ("rolls", "tally", "columns")
+RUN_LAYOUTS = ("successes-trials", "successes-failures")
+LAYOUTS = ("rolls", "tally", "columns", *RUN_LAYOUTS, "running")
+
+
+class Unclear(Exception):
+    """Each of `ways` holds options that narrow the readings down. The likeliest comes first."""
+
+    def __init__(self, reason: str, *ways: Options) -> None:
+        self.reason, self.ways = reason, ways
 
 
 @dataclass(frozen=True)
 class Request:
-    column: tuple[str, ...] = ()
-    by: tuple[str, ...] = ()
+    column: Names = None
+    by: Names = None
     layout: str | None = None
+    sheet: str | None = None
     sides: int | None = None
     faces: tuple[Face, ...] | None = None
+    only_faces: bool = False
+    """The user named each of `faces`, so any other value is an error."""
     for_rate: bool = False
     success: Value = None
 
@@ -27,7 +40,5 @@ class Request:
             raise InputError(f"--layout must be one of {', '.join(LAYOUTS)}, not {self.layout!r}.")
 
 
-def names(given: Names) -> tuple[str, ...]:
-    if given is None:
-        return ()
-    return tuple(str(name) for name in ([given] if isinstance(given, str | int) else given))
+def names(given: Names) -> list[str]:
+    return [] if given is None else [str(x) for x in ([given] if isinstance(given, str | int) else given)]

@@ -1,13 +1,19 @@
-"""What a fair die would do: ratios such as 9:3:3:1, or dice notation such as 2d20kh1."""
+"""What a fair die would do: shares by name, ratios such as 9:3:3:1, or dice notation such as 2d20kh1."""
 
 import math
+import os
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from pyanalysis.core.errors import InputError
-from pyanalysis.core.options import Numbers, positives
+from pyanalysis.core.files import PathLike
+from pyanalysis.core.options import Numbers, number
 from pyanalysis.counts import limits
+from pyanalysis.counts.grids.files import pairs_in_file
 from pyanalysis.counts.tallies import Face
+from pyanalysis.counts.values import key, listed, quoted, values_of
 
 NOTATION = re.compile(
     r"(?P<dice>\d{1,9})?d(?P<sides>\d{1,9}|f|%)"
@@ -18,44 +24,86 @@ NOTATION = re.compile(
 
 @dataclass(frozen=True)
 class FairShares:
-    """`shares` sum to 1. Ratios name no `faces`: they go with the data's faces, in order."""
+    """`shares` sum to 1. Bare ratios have no `faces`: they go with the data's faces, in order."""
 
     faces: tuple[Face, ...] | None
     shares: tuple[float, ...]
     label: str
+    by_name: bool = False
 
 
-def fair_shares(value: Numbers | FairShares) -> FairShares:
-    """From `9:3:3:1`, `9,3,3,1`, a sequence, `d20`, `2d6`, `4dF`, `4d6kh3`, `2d20kl1`, `3d6+2` or `d%`."""
+type Fair = Numbers | Mapping[Any, Any] | PathLike | FairShares
+
+
+def fair_shares(value: Fair) -> FairShares:
+    """From `red=18,black=18,green=1`, a mapping, a labelled Series, a file of names and weights,
+    ratios such as `9:3:3:1`, or dice such as `d20`, `4dF`, `4d6kh3`, `3d6+2` and `d%`.
+    """
     if isinstance(value, FairShares):
         return value
-    if isinstance(value, str) and "d" in value.lower():
-        return _from_notation("".join(value.split()))
-    ratios = positives(value, "Each ratio of --fair")
-    if len(ratios) == 1 and ratios[0] < 1:  # a rate is a die with two faces: success, then failure
-        ratios = (ratios[0], 1 - ratios[0])
-    if not 2 <= len(ratios) <= limits.MOST_FACES:
-        raise InputError(
-            f"--fair needs one ratio a face, for 2 to {limits.MOST_FACES:,} faces, such as 9:3:3:1, "
-            f"or dice such as 2d6. It has {len(ratios):,}."
-        )
-    largest = max(ratios)
-    scaled = [ratio / largest for ratio in ratios]  # so that their sum cannot overflow
-    if min(scaled) < 1e-300:
-        raise InputError("The ratios of --fair are too far apart: the smallest share rounds to 0.")
-    total = math.fsum(scaled)
-    label = ":".join(f"{ratio:g}" for ratio in ratios)
-    return FairShares(None, tuple(ratio / total for ratio in scaled), label)
+    text = "".join(value.split()) if isinstance(value, str) else ""
+    is_file = isinstance(value, str) and os.path.isfile(os.path.expanduser(value))  # noqa: PTH111, PTH113
+    if isinstance(value, os.PathLike) or (is_file and not NOTATION.fullmatch(text.lower())):
+        return _by_name(pairs_in_file(str(value)))
+    if "=" in text:
+        return _by_name(part.rpartition("=")[::2] for part in re.split("[,;]", str(value)) if part.strip())
+    if re.search(r"\.[a-z]{3,5}$", text):
+        raise InputError(f"There is no file {value!r} of names and weights for --fair.")
+    if "d" in text.lower():
+        return _from_notation(text)
+    # A Series that was given no labels has 0, 1, 2 and so on.
+    if hasattr(value, "items") and (isinstance(value, Mapping) or not _has_no_labels(value)):
+        return _by_name(value.items())
+    parts: Any = re.split("[,:]", text) if isinstance(value, str) else value
+    ratios = [number(x, "Each ratio of --fair") for x in (parts if isinstance(parts, Iterable) else [parts])]
+    if len(ratios) == 1 and 0 < ratios[0] < 1:  # a rate is a die with two faces: success, then failure
+        ratios.append(1 - ratios[0])
+    return FairShares(None, _normalised(ratios), ":".join(f"{ratio:g}" for ratio in ratios))
 
 
-def die_shares(fair: Numbers | FairShares, sides: int | None) -> FairShares:
+def die_shares(fair: Fair, sides: int | None, *, allow_zero: bool = False) -> FairShares:
     """`fair_shares`, for a die whose number of faces may be known."""
     shares = fair_shares(fair)
     if sides not in (None, len(shares.shares)):
         raise InputError(
             f"--sides {sides} disagrees with --fair, which has {len(shares.shares):,} faces. Drop one."
         )
+    if 0 in shares.shares and not allow_zero:
+        raise InputError("Each share of --fair must be positive here: only `dice` takes a share of 0.")
     return shares
+
+
+def _has_no_labels(series: Any) -> bool:
+    return type(series.index).__name__ == "RangeIndex" and series.index.start == 0
+
+
+def _by_name(pairs: Iterable[tuple[Any, Any]]) -> FairShares:
+    weights: dict[Face, float] = {}
+    pairs = list(pairs)
+    for face, (_, weight) in zip(values_of([name for name, _ in pairs]), pairs, strict=True):
+        if not isinstance(face, int | str) or key(face) in map(key, weights):
+            raise InputError("--fair must name each face once, as in red=18,black=18,green=1.")
+        weights[face] = number(weight, f"The share of {quoted([face])}")
+        if len(weights) > limits.MOST_FACES:
+            break
+    label = listed((f"{face}={weight:g}" for face, weight in weights.items()), most=12)
+    return FairShares(tuple(weights), _normalised(list(weights.values())), label, by_name=True)
+
+
+def _normalised(ratios: list[float]) -> tuple[float, ...]:
+    if not 2 <= len(ratios) <= limits.MOST_FACES:
+        raise InputError(
+            f"--fair needs one ratio a face, for 2 to {limits.MOST_FACES:,} faces, such as 9:3:3:1, "
+            f"or dice such as 2d6. It has {len(ratios):,}."
+        )
+    if min(ratios) < 0 or sorted(ratios)[-2] == 0:
+        raise InputError("No share of --fair may be below 0, and two or more must be positive.")
+    largest = max(ratios)
+    scaled = [ratio / largest for ratio in ratios]  # so that their sum cannot overflow
+    if min(filter(None, ratios)) / largest < 1e-300:
+        raise InputError("The ratios of --fair are too far apart: the smallest share rounds to 0.")
+    total = math.fsum(scaled)
+    return tuple(ratio / total for ratio in scaled)
 
 
 def _from_notation(text: str) -> FairShares:

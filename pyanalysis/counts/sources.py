@@ -5,8 +5,7 @@ from __future__ import annotations
 import difflib
 import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,22 +15,18 @@ import numpy as np
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
 from pyanalysis.counts.catalogue import published
-from pyanalysis.counts.die_size import STANDARD_SIDES
-from pyanalysis.counts.layouts import read_table
-from pyanalysis.counts.layouts.likeness import RollsOrCountsError
+from pyanalysis.counts.die_size import STANDARD_SIDES, could_be_rolls
+from pyanalysis.counts.faces import without_total
+from pyanalysis.counts.grids.columns import Column
+from pyanalysis.counts.grids.files import File, frame_table
+from pyanalysis.counts.layouts import read_tables
 from pyanalysis.counts.limits import MOST_FACES
 from pyanalysis.counts.outcomes import UNNAMED, Outcomes
-from pyanalysis.counts.request import Request
-from pyanalysis.counts.resemblance import could_be_rolls
+from pyanalysis.counts.request import Request, Unclear
 from pyanalysis.counts.successes import checked_runs
-from pyanalysis.counts.tables.columns import Column
-from pyanalysis.counts.tables.files import file_tables
-from pyanalysis.counts.tables.frames import frame_table
-from pyanalysis.counts.tables.sections import is_when
 from pyanalysis.counts.tallies import Runs, Tally
-from pyanalysis.counts.totals import without_total
 from pyanalysis.counts.typed import typed_counts, typed_runs
-from pyanalysis.counts.values import Value, is_word, quoted, shortened, value_of
+from pyanalysis.counts.values import Value, is_word, shortened, values_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,54 +36,33 @@ type Source = (
 )
 
 
-def load(source: Source, request: Request) -> tuple[Sequence[Outcomes | Runs], list[str]]:
-    """What the source holds, and notes on how it was read."""
-    found, notes = _found_in(source, request)
-    if isinstance(source, Tally):
+class Data:
+    """A source that is opened once, and can then be read under several requests."""
+
+    def __init__(self, source: Source) -> None:
+        pandas = sys.modules.get("pandas")  # whoever has a DataFrame has imported pandas
+        is_frame = pandas and isinstance(source, pandas.DataFrame | pandas.Series)
+        is_file = isinstance(source, os.PathLike) or (isinstance(source, str) and _is_file(source))
+        self.source: Any = source
+        self.file = File(str(source)) if is_file else None
+        self.table = frame_table(self.source) if is_frame else None
+        self.is_counted_by_pandas = bool(is_frame) and getattr(source, "name", None) == "count"
+
+    def read(self, request: Request) -> tuple[list[Outcomes | Runs], list[str]]:
+        """What the source holds, and notes on how it was read."""
+        notes: list[str] = []
+        if tables := self.file.tables(request) if self.file else self.table and {"": self.table}:
+            found = read_tables(tables, request, notes)
+        elif request.column or request.by or request.sheet:
+            raise InputError("--column, --by and --sheet choose from a file: leave them out for these data.")
+        elif isinstance(self.source, str):
+            found = [_from_text(self.source, request, notes)]
+        else:
+            found = [_from_object(self.source, request)]
+        for place, item in enumerate(found):
+            if isinstance(item, Outcomes) and not isinstance(self.source, Tally):
+                found[place] = without_total(item, request, notes).with_one_spelling()
         return found, notes
-    return [
-        without_total(item.spelled_out(notes), request, notes) if isinstance(item, Outcomes) else item
-        for item in found
-    ], notes
-
-
-def _found_in(source: Source, request: Request) -> tuple[Sequence[Outcomes | Runs], list[str]]:
-    pandas = sys.modules.get("pandas")  # whoever has a DataFrame has imported pandas
-    if pandas and isinstance(source, pandas.DataFrame | pandas.Series):
-        return read_table(frame_table(source), request)
-    if isinstance(source, os.PathLike) or (isinstance(source, str) and _is_file(source)):
-        return _from_file(source, request)
-    notes: list[str] = []
-    item = _from_text(source, request, notes) if isinstance(source, str) else _from_object(source, request)
-    if request.column or request.by:
-        raise InputError(
-            "--column and --by choose from a file or a DataFrame: leave them out for these data."
-        )
-    return [item], notes
-
-
-def _from_file(path: PathLike, request: Request) -> tuple[Sequence[Outcomes | Runs], list[str]]:
-    tables = file_tables(path, request)
-    if "" in tables:
-        return read_table(tables[""], request)
-    readings = {}
-    for name, table in tables.items():
-        with suppress(RollsOrCountsError):
-            readings[name] = read_table(table, request)
-    # A part that could be rolls or counts is rolls if another part plainly is.
-    if any(isinstance(i, Outcomes) and i.codes is not None for found, _ in readings.values() for i in found):
-        request = replace(request, layout="rolls")
-    items: list[Outcomes | Runs] = []
-    notes: list[str] = []
-    for name, table in tables.items():
-        found, remarks = readings.get(name) or read_table(table, request)
-        items += [replace(item, name=name if len(found) == 1 else f"{name} {item.name}") for item in found]
-        notes += remarks
-    rolls = [(i.values, i.codes) for i in items if isinstance(i, Outcomes) and i.codes is not None]
-    if len(rolls) == len(items) == len(tables) and all(map(is_when, tables)):
-        cells = [values[code] for values, codes in rolls for code in codes.tolist()]
-        return [Column.of_cells(UNNAMED, cells).outcomes()], [f"{quoted(tables)} read as one log", *notes]
-    return items, [f"split at the names {quoted(tables)}", *notes]
 
 
 def _is_file(text: str) -> bool:
@@ -121,34 +95,29 @@ def _from_object(source: object, request: Request) -> Outcomes | Runs:
     if isinstance(source, Runs):
         if not source.trials or len(source.trials) != len(source.successes):
             raise InputError("Runs need one or more counts of trials, and as many counts of successes.")
-        checked_runs(source.name, zip(_values(source.successes), _values(source.trials), strict=True))
+        checked_runs(source.name, zip(values_of(source.successes), values_of(source.trials), strict=True))
         return source
     if isinstance(source, Tally):
         if not 2 <= len(set(source.faces)) == len(source.faces) == len(source.counts):
             raise InputError("A Tally needs two or more different faces, and one count for each.")
-        tally = Outcomes.of_tally(source.name, zip(source.faces, _values(source.counts), strict=True))
+        tally = Outcomes.of_tally(source.name, zip(source.faces, values_of(source.counts), strict=True))
         return Outcomes(source.name, tally.counts, source.sequence, source.faces)
     if isinstance(source, Mapping):
-        return Outcomes.of_tally(UNNAMED, zip(_values(source), _values(source.values()), strict=True))
-    if isinstance(source, list | tuple | range) or (isinstance(source, np.ndarray) and source.ndim == 1):
-        return _from_list(source, request)
-    raise InputError(
-        "DATA must be a path, a text such as 44/300, a flat list of counts, a mapping of face to count, "
-        f"or a DataFrame, not this {type(source).__name__}."
-    )
-
-
-def _from_list(cells: Sequence[object] | np.ndarray, request: Request) -> Outcomes:
-    sample = _values(cells[: MOST_FACES + 1])
+        faces = Column.of_cells("", list(source)).cells()
+        return Outcomes.of_tally(UNNAMED, zip(faces, values_of(source.values()), strict=True))
+    if not isinstance(source, list | tuple | range | np.ndarray) or getattr(source, "ndim", 1) != 1:
+        raise InputError(
+            "DATA must be a path, a text such as 44/300, a flat list of counts, a mapping of face to count, "
+            f"or a DataFrame, not this {type(source).__name__}."
+        )
+    sample = values_of(source[: MOST_FACES + 1])
     is_trials = request.for_rate and len(sample) > 2 and set(sample) <= {0, 1}
     if not request.layout and sample and (is_trials or all(map(is_word, sample))):
         request = replace(request, layout="rolls")
     if _is_unclear(sample, request):
-        raise InputError(
-            f"These {len(cells):,} numbers could be rolls (layout='rolls'), or one count a face "
-            "(layout='tally'). Pass the one that you mean."
-        )
-    return _from_numbers(UNNAMED, cells, request)
+        reason = f"These {len(source):,} numbers could be rolls, or one count a face."
+        raise Unclear(reason, {"layout": "rolls"}, {"layout": "tally"})
+    return _from_numbers(UNNAMED, source, request)
 
 
 def _is_unclear(numbers: Sequence[Value], request: Request) -> bool:
@@ -162,7 +131,3 @@ def _from_numbers(name: str, numbers: Sequence[object] | np.ndarray, request: Re
     if request.layout == "rolls":
         return Column.of_cells(name, numbers).outcomes()
     return Outcomes.of_counts(name, numbers)
-
-
-def _values(cells: Iterable[object]) -> list[Value]:
-    return [value_of(cell) for cell in cells]

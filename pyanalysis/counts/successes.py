@@ -1,14 +1,17 @@
-"""From outcomes to runs: which values are successes, which failures, and which are left out."""
+"""From outcomes to runs: which value is the success, and which are failures."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from pyanalysis.core.errors import InputError
+from pyanalysis.counts.headings import TRIALS, is_named
 from pyanalysis.counts.outcomes import UNNAMED, Outcomes
+from pyanalysis.counts.request import Request, Unclear
 from pyanalysis.counts.tallies import Runs
-from pyanalysis.counts.values import Value, abbreviates, count_of, is_number, is_word, key, quoted
+from pyanalysis.counts.values import Value, count_of, is_number, is_word, key, quoted
 
 UNNAMED_RUNS = "trials"
-MARKS = ("x", "✓", "✔", "✅", "*", "+")
+MARKS = ("x", "*", "+")
 
 
 def checked_runs(name: str, rows: Iterable[tuple[Value, Value]]) -> Runs:
@@ -19,88 +22,70 @@ def checked_runs(name: str, rows: Iterable[tuple[Value, Value]]) -> Runs:
         successes.append(count_of(k, f"The number of successes in run {run:,}"))
         trials.append(count_of(n, f"The number of trials in run {run:,}"))
         if successes[-1] > trials[-1]:
-            raise InputError(
-                f"Run {run:,} has {k:,} successes in {n:,} trials, but successes cannot exceed trials. "
-                "Type them as successes/trials; in a table, n is the trials and k the successes."
-            )
+            raise InputError(f"Run {run:,} has {k:,} successes in {n:,} trials, which they cannot exceed.")
     count_of(sum(trials), "The number of trials")
     return Runs(UNNAMED_RUNS if name == UNNAMED else name, tuple(trials), tuple(successes))
 
 
 def usual_success(outcomes: Outcomes) -> Value:
     """The success of 0/1, H/T, yes/no or ticks and blanks. None if the outcomes are of no such kind."""
-    if not outcomes.labelled:
-        return None
-    if outcomes.is_numeric or list(outcomes.counts) == [None]:
-        others = sum(n for value, n in outcomes.counts.items() if is_number(value) and value not in (0, 1))
-        numbers = sum(n for value, n in outcomes.counts.items() if is_number(value))
-        return 1 if others <= numbers // 50 else None
-    if pair := outcomes.pair():
-        return pair[0]
-    words = [value for value in outcomes.counts if is_word(value)]
-    return words[0] if len(words) == 1 and key(words[0]) in MARKS else None
+    known = list(outcomes.known)
+    if outcomes.labelled and set(known) <= {0, 1}:
+        return 1
+    if len(known) == 1 and key(known[0]) in MARKS:
+        return known[0]
+    return outcomes.pair and outcomes.pair[0]
 
 
-def is_ticks_and_blanks(outcomes: Outcomes) -> bool:
-    """Whether only the successes were written down."""
-    written = [value for value in outcomes.counts if is_number(value) or is_word(value)]
-    return None in outcomes.counts and written == [usual_success(outcomes)]
-
-
-def to_runs(outcomes: Outcomes, success: Value) -> tuple[Runs, list[str]]:
-    """The trials, and what the user should be told about them."""
-    usual = usual_success(outcomes)
-    success = usual if success is None else _spelled_as_in(outcomes, success, usual)
-    if success is None:
-        raise InputError(_no_success(outcomes))
-    failures = _failures(outcomes, success, usual)
-    notes = [f"{quoted([success])} is a success" + (" and a blank a failure" if None in failures else "")]
-    if None not in failures and (blanks := outcomes.counts.get(None)):
+def to_runs(outcomes: Outcomes, request: Request, notes: list[str]) -> Runs:
+    trials = [value for value in outcomes.known if outcomes.codes is None and is_named(value, TRIALS)]
+    if len(trials) == 1:  # `Kills: 500` above `Drops: 3`
+        rest = replace(outcomes, counts={v: n for v, n in outcomes.counts.items() if v not in trials})
+        success = _success(rest, request.success if len(rest.counts) != 1 else next(iter(rest.counts)))
+        notes.append(f"{quoted([success])} counts the successes, and {quoted(trials)} the trials")
+        return checked_runs(outcomes.name, [(rest.counts.get(success, 0), outcomes.counts[trials[0]])])
+    success = _success(outcomes, request.success)
+    numbers = sum(n + 1 for value, n in outcomes.known.items() if is_number(value))
+    lists_items = 2 * numbers <= sum(outcomes.known.values()) and not outcomes.pair
+    failures = [value for value in outcomes.known if value != success]
+    # Where failures are written down, a blank is a gap. Where only what dropped is, it is no drop.
+    if None in outcomes.counts and (lists_items or not failures):
+        failures.append(None)
+    elif blanks := outcomes.counts.get(None):
         notes.append(f"blank cells skipped: {blanks:,} in {outcomes.name}")
     k = outcomes.counts.get(success, 0)
-    runs = checked_runs(outcomes.name, [(k, k + sum(outcomes.counts[value] for value in failures))])
+    n = k + sum(outcomes.counts[value] for value in failures)
     positions = dict.fromkeys(failures, 0) | {success: 1}
-    sequence, left_out = outcomes.sequence(positions), outcomes.left_out(positions)
-    return Runs(runs.name, runs.trials, runs.successes, sequence, left_out), notes
-
-
-def _failures(outcomes: Outcomes, success: Value, usual: Value) -> list[Value]:
-    two_valued = outcomes.pair() or ((0, 1) if usual == 1 else ())
-    others = [value for value in outcomes.counts if value != success]
-    failures: list[Value]
-    if success in two_valued:
-        failures = [value for value in others if value in two_valued]
-    elif outcomes.is_numeric:
-        failures = [value for value in others if isinstance(value, int)]
-    else:
-        failures = [value for value in others if is_word(value) or is_number(value)]
-    # Where failures are written down, a blank is a gap. Where only what dropped is, it is no drop.
-    lists_drops = not outcomes.is_numeric and not two_valued
-    return [*failures, None] if None in outcomes.counts and (lists_drops or not failures) else failures
-
-
-def _spelled_as_in(outcomes: Outcomes, success: Value, usual: Value) -> Value:
-    known = [value for value in (*outcomes.counts, *(outcomes.pair() or ()), usual) if value is not None]
-    for value in known:
-        if key(value) == key(success):
-            return value
-    if len(longer := {value for value in known if abbreviates(success, value)}) == 1:
-        return longer.pop()
-    if outcomes.is_numeric and isinstance(success, int) and outcomes.labelled:
-        return success  # a face that never came up
-    raise InputError(
-        f"--success {success} is not among the values, which are {quoted(dict.fromkeys(known))}."
-    )
-
-
-def _no_success(outcomes: Outcomes) -> str:
-    if outcomes.codes is None:
-        return (
-            f"This is a tally of {len(outcomes.counts):,} faces ({quoted(outcomes.counts)}). "
-            "Write successes in trials as 44/300, or name the face that is a success with --success."
+    left_out = outcomes.left_out(positions)
+    if (lists_items or not failures) and sum(left_out.values()) > max(1, n / 20):
+        raise InputError(
+            f"{outcomes.subject} often holds {quoted(left_out)}. If that means no drop, leave those cells "
+            "blank. If the outcome is unknown, remove those rows."
         )
-    values = quoted(value for value in outcomes.counts if value is not None) or "nothing"
-    return (
-        f"{outcomes.subject} holds {values}. Name the value that is a success with --success, "
-        "or choose other data with --column."
-    )
+    if k > 2 and not (failures or request.layout or (outcomes.pair and outcomes.codes is not None)):
+        reason = f"{outcomes.subject} holds only {quoted([success])}. If failures went unrecorded, give"
+        raise Unclear(f"{reason} {k}/TRIALS as DATA.", {"layout": "rolls"})
+    if len(failures) > 1 and not lists_items and (words := list(filter(is_word, failures))):
+        notes.append(f"{quoted(words)} counted among the failures")
+    notes.append(f"{quoted([success])} is a success" + (" and a blank a failure" if None in failures else ""))
+    runs = checked_runs(outcomes.name, [(k, n)])
+    return Runs(runs.name, runs.trials, runs.successes, outcomes.sequence(positions), left_out)
+
+
+def _success(outcomes: Outcomes, given: Value) -> Value:
+    if given is None:
+        if (usual := usual_success(outcomes)) is not None:
+            return usual
+        rarest_first = sorted(outcomes.known, key=lambda value: outcomes.counts[value])
+        reason = f"{outcomes.subject} holds {quoted(outcomes.known)}: which is the success?"
+        if not outcomes.labelled:
+            reason = f"This is a tally of {len(rarest_first):,} faces. Write successes in trials as 44/300."
+        raise Unclear(reason, *({"success": value} for value in rarest_first if not isinstance(value, float)))
+    (success,) = outcomes.spelled([given])
+    is_unseen_face = isinstance(success, int) and outcomes.labelled and any(map(is_number, outcomes.known))
+    if (
+        success not in (*outcomes.counts, *(outcomes.pair or ()), usual_success(outcomes))
+        and not is_unseen_face
+    ):
+        raise InputError(f"--success {given} is not among the values, which are {quoted(outcomes.known)}.")
+    return success

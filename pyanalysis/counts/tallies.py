@@ -1,6 +1,8 @@
 """What the readers return: how often each outcome came up."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +12,7 @@ type Face = int | str
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """One die. `faces` lists every face in ascending order, those never seen included."""
+    """One die. `faces` lists every face, those never seen included."""
 
     name: str
     faces: tuple[Face, ...]
@@ -23,6 +25,22 @@ class Tally:
     @property
     def total(self) -> int:
         return sum(self.counts)
+
+    def without(self, faces: Collection[Face]) -> "Tally":
+        """The same die, with these faces and their rolls taken away."""
+        if not faces:
+            return self
+        kept = np.array([face not in faces for face in self.faces])
+        sequence = (
+            None if self.sequence is None else (np.cumsum(kept) - 1)[self.sequence[kept[self.sequence]]]
+        )
+        return Tally(
+            self.name,
+            (*compress(self.faces, kept),),
+            (*compress(self.counts, kept),),
+            sequence,
+            self.left_out,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +57,17 @@ class Runs:
 
 @dataclass(frozen=True)
 class Reading[T]:
-    """What one source held, and a line that tells the user so ("1,000 rolls of a d6")."""
+    """What one source held."""
 
     items: tuple[T, ...]
-    summary: str
+    counted: str
+    """Such as "1,000 rolls of a d6"."""
+    notes: tuple[str, ...] = ()
+    left_out: str = ""
+    same_trials: bool = False
+    """The items are columns of the same rows, so their evidence may not be multiplied."""
+
+    @property
+    def summary(self) -> str:
+        """The line that tells the user what was read."""
+        return "; ".join([self.counted, *self.notes]) + self.left_out

@@ -12,12 +12,15 @@ type Value = int | float | str | None
 
 NUMBER = re.compile(r"[+-]?(\d{1,30}(\.\d*)?|\.\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
 THOUSANDS = re.compile(r"[1-9]\d{0,2}([, '’_]\d{3})+(\.0+)?")
-DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d{1,2}")
+WHOLE_WITH_COMMA = re.compile(r"[+-]?\d+,00?")
+SEVERAL_ROLLS = re.compile(r"\[-?\d{1,4}\]|[\[(]?-?\d{1,4}(( ?[,;|] ?| )-?\d{1,4})+[\])]?|\d\d?(-\d\d?){3,}")
 ACCOUNTANTS_MINUS = re.compile(r"\((\d+)\)|(\d+)-")
 THOUSAND_OR_ONE = re.compile(r"\s*[1-9]\d{0,2}(\.\d{3})+\s*")
 NATURAL = re.compile(r"^nat(ural)? ?", re.IGNORECASE)  # as in Nat20
 INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00\u200b\u200e\u200f\u2060\ufeff]")
-UNKNOWN = re.compile(r"unknown|missing|cocked|n/?a|<na>|nan|null|-?inf(inity)?|\?+|#n/a|#[a-z/0]+[!?]")
+UNKNOWN = re.compile(
+    r"unknown|missing|\(blank\)|cocked|n/?a|<na>|nan|null|-?inf(inity)?|\?+|#n/a|#[a-z/0]+[!?]"
+)
 MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 DATE_OR_TIME = re.compile(
     r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}.*|\d{1,2}:\d\d.*"
@@ -25,26 +28,19 @@ DATE_OR_TIME = re.compile(
 )
 NOT_ROLLS = "{}, not rolls or counts. Give one outcome a cell, such as 17 or Heads, or a tally."
 
-# The words for a success and for its failure.
-PAIRS = (
-    ("success", "failure"),
-    ("success", "fail"),
-    ("h", "t"),
-    ("heads", "tails"),
-    ("head", "tail"),
-    ("yes", "no"),
-    ("y", "n"),
-    ("true", "false"),
-    ("t", "f"),
-    ("s", "f"),
-    ("pass", "fail"),
-    ("hit", "miss"),
-    ("win", "loss"),
-    ("win", "lose"),
-    ("w", "l"),
-    ("drop", "no drop"),
-)
-PAIR_WORDS = frozenset(word for pair in PAIRS for word in pair)
+# The spellings of a success, and of its failure.
+PAIRS = [
+    (success.split("|"), failure.split("|"))
+    for success, failure in (
+        ("heads|head|h", "tails|tail|t"),
+        ("yes|y|true|t|1|✓|✔|✅", "no|n|false|f|0|✗|✘|❌"),
+        ("success|pass|s", "failure|fail|f"),
+        ("win|won|w", "loss|lose|lost|l"),
+        ("hit", "miss"),
+        ("drop", "no drop"),
+    )
+]
+PAIR_WORDS = frozenset(word for pair in PAIRS for side in pair for word in side) - {"0", "1"}
 
 
 def value_of(cell: object) -> Value:
@@ -62,22 +58,48 @@ def value_of(cell: object) -> Value:
         digits = f"-{negative[1] or negative[2]}"
     elif THOUSANDS.fullmatch(digits):
         digits = re.sub(r"[^\d.]", "", digits)
-    elif DECIMAL_COMMA.fullmatch(digits):
+    elif WHOLE_WITH_COMMA.fullmatch(digits):
         digits = digits.replace(",", ".")
     return value_of(float(digits)) if NUMBER.fullmatch(digits) else text or None
 
 
+def values_of(cells: Iterable[object]) -> list[Value]:
+    """Of cells that belong together, where one can say what another means."""
+    cells = list(cells)
+    texts = [str(cell).strip() for cell in cells]
+    values = [value_of(cell) for cell in cells]
+    has_zero, has_digits = "0" in texts, any(map(str.isdigit, texts))
+    for place, text in enumerate(texts):
+        # Beside 0, roulette's 00 is another pocket. Beside 987, the cell 1.000 may well be a thousand.
+        if (has_zero and text == "00") or (has_digits and "." in text and THOUSAND_OR_ONE.fullmatch(text)):
+            values[place] = text
+    if {"+", "-"} <= set(values) and not any(
+        value for value in values if is_number(value)
+    ):  # the signs on Fate dice
+        return [1 if value == "+" else -1 if value == "-" else value for value in values]
+    return values
+
+
 def key(value: Value) -> str:
-    """The same for two spellings of one word, such as `Heads` and `heads.`."""
-    text = "" if value is None else str(value).casefold()
-    return text.rstrip(".:!") or text
+    """Letter case is the only difference between two words that does not make two faces."""
+    return "" if value is None else str(value).casefold()
 
 
-def abbreviates(short: Value, word: Value) -> bool:
-    """True of `H` and `Heads`, and of `fail` and `failure`, but not of `A` and `AB`."""
-    short, word = key(short), key(word)
-    is_initial = len(short) == 1 and len(word) > 2 and word.replace(" ", "").isalpha()
-    return short != word and word.startswith(short) and (is_initial or {short, word} <= PAIR_WORDS)
+def bare(value: Value) -> str:
+    """A label without the mark that ends it: `Heads:` is `heads`."""
+    return key(value).rstrip(".:!") or key(value)
+
+
+def pair_of(values: Iterable[Value]) -> tuple[list[str], list[str]] | None:
+    """The spellings of a success and of a failure, if these values are all heads and tails, or the like."""
+    words = set(map(bare, values))
+    return next((p for p in PAIRS if words - {"0", "1"} and words <= {*p[0], *p[1]}), None)
+
+
+def rolls_in_cell(value: Value) -> list[int]:
+    """Those of `4, 6` or `[4, 6]`. Empty for any other cell."""
+    is_list = isinstance(value, str) and SEVERAL_ROLLS.fullmatch(value)
+    return [int(roll) for roll in re.findall(r"(?<!\d)-?\d+", str(value))] if is_list else []
 
 
 def is_number(value: Value) -> bool:
@@ -86,7 +108,7 @@ def is_number(value: Value) -> bool:
 
 def is_unknown(value: Value) -> bool:
     """Whether this says that nobody knows the outcome."""
-    return isinstance(value, str) and bool(UNKNOWN.fullmatch(value.casefold().rstrip(".:")))
+    return isinstance(value, str) and bool(UNKNOWN.fullmatch(bare(value)))
 
 
 def is_word(value: Value) -> bool:
@@ -94,7 +116,7 @@ def is_word(value: Value) -> bool:
 
 
 def is_date(value: Value) -> bool:
-    return isinstance(value, str) and bool(DATE_OR_TIME.fullmatch(key(value)))
+    return isinstance(value, str) and bool(DATE_OR_TIME.fullmatch(key(value))) and not rolls_in_cell(value)
 
 
 def count_of(value: Value, what: str) -> int:

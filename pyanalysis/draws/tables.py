@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -19,7 +20,9 @@ _COUNTER = re.compile(r"\.?(draw|iter|iteration|step|index)(__)?|unnamed: \d+|")
 _SAMPLERS_OWN = {"divergent__": r"diverg(ent|ing)(__)?", "log_weight__": r"\.log_weight"}
 _ELEMENT = re.compile(r"(.+?)(?:\[([\d, ]+)\]|((?:\.\d+)+)\.?|__(\d+(?:_\d+)*))")
 _OTHER_GROUPS = ("sample_stats", "log_likelihood", "posterior_predictive", "prior")
-_NO_ROW = re.compile(r"\n(?:#.*|[ \t,;]*)(?=\n)")
+_ROW = re.compile(r"^.*[^\s,;].*", re.MULTILINE)
+_UNITS = re.compile(r"(?:[-%\s,;|]|\(\w*\)|\[\w*\])+")
+_NO_ROW = re.compile(r"\n(?:#.*|```|[ \t,;]*)(?=\n)")
 _NEEDS_HEADER = "{} needs a header that names its columns, such as theta[1],theta[2]."
 _SAMPLE_LINES = 20
 
@@ -53,22 +56,26 @@ def from_frame(frame: pd.DataFrame) -> Draws:
 def _text_frame(text: str, name: str) -> pd.DataFrame:
     """The header is the line above the first row of numbers. Anything higher is a title."""
     header = comment = ""
-    for line in re.finditer(r"^.*[^\s,;].*", text, re.MULTILINE):
+    for line in _ROW.finditer(text):
         if line[0].startswith("#"):
             comment = line[0].lstrip("# ")  # NumPy writes its header as a comment
         elif _is_numbers(re.split(r'[\s,;|"]+', line[0].strip(' \t,;|"'))):
             break
-        else:
+        elif not _UNITS.fullmatch(line[0]):
             header = line[0]
     else:
         raise InputError(f"{name} holds no draws: none of its rows is mostly numbers.")
     if not (header := header or comment):
         raise InputError(_NEEDS_HEADER.format(name))
-    rows = _NO_ROW.sub("", f"\n{text[line.start() :]}\n")
-    sample = [row[:2000] for row in rows.split("\n", _SAMPLE_LINES + 1)[1:-1]]
-    delimiter = delimiter_of(sample) or r"\s+"
+    sample = [row[0][:2000] for row in islice(_ROW.finditer(text, line.start()), _SAMPLE_LINES)]
+    delimiter = delimiter_of([row for row in sample if not row.startswith(("#", "`"))]) or r"\s+"
     has_decimal_commas = delimiter != "," and any(re.search(r"\d,\d", row) for row in sample)
-    frame = frame_of(header + rows, delimiter, decimal="," if has_decimal_commas else ".")
+    table = f"{header}\n{text[line.start() :]}"
+    if (
+        "#" in table or "`" in table or f"{delimiter}\n" in table or table.endswith(delimiter)
+    ):  # else spare the search
+        table = _NO_ROW.sub("", table + "\n")
+    frame = frame_of(table, delimiter, decimal="," if has_decimal_commas else ".")
     if frame.index.has_duplicates:  # R's row names also have no heading, but they never repeat
         raise InputError(f"The rows of {name} have more cells than its header has names.")
     return frame
@@ -111,11 +118,11 @@ def _is_numbers(row: Sequence[object]) -> bool:
 
 
 def _holds_labels(column: pd.Series) -> bool:
-    """A column of words is not a parameter. One word among numbers is a slip to report."""
+    """A column of words is not a parameter. Words among numbers are a slip to report."""
     if pd.api.types.is_numeric_dtype(column):
         return False
     words = column[pd.to_numeric(column, errors="coerce").isna() & column.notna()]
-    if 0 < len(words) < len(column) / 2:
+    if 0 < len(words) < column.count():
         raise InputError(f"Column {column.name} holds {words.iloc[0]!r}, which is not a number.")
     return len(words) > 0
 

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from pyanalysis.core.errors import InputError
+from pyanalysis.core.errors import InputError, Question
 from pyanalysis.core.files import shipped
 from pyanalysis.counts import Source, fair_shares, published, published_fair
 from pyanalysis.models.protocol import Model
@@ -57,7 +57,10 @@ def load_cases(name: str, source: Source, **options: Any) -> list[Case]:
             raise InputError(f"The fair value of {source} is {fair}, but the shares of {name} are equal.")
     model = model_named(name, **{key: value for key, value in options.items() if key in own})
     for_reader = {key: value for key, value in options.items() if key not in own}
-    reading = model.read(source, **_accepted(for_reader, model.read, kind.name))
+    try:
+        reading = model.read(source, **_accepted(for_reader, model.read, kind.name))
+    except Question as question:
+        raise question.keeping(lambda choice: "fair" in own or "fair" not in choice.options) from None
     several = len(reading.items) > 1
     return [
         Case(f"{kind.name} on {item.name if several else _title(source)}", model, item, reading.summary)
@@ -66,7 +69,10 @@ def load_cases(name: str, source: Source, **options: Any) -> list[Case]:
 
 
 def load_case(name: str, source: Source, **options: Any) -> Case:
-    case, *others = load_cases(name, source, **options)
+    try:
+        case, *others = load_cases(name, source, **options)
+    except Question as question:
+        raise question.keeping(lambda choice: choice.data_sets == 1) from None
     if others:
         raise InputError(f"This takes one data set, and there are several: {case.summary}. Pick a --column.")
     return case

@@ -8,7 +8,7 @@ import numpy as np
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.options import Numbers, positives
-from pyanalysis.counts import FairShares, Reading, Source, Tally, die_shares, fair_shares, read_dice
+from pyanalysis.counts import Fair, FairShares, Reading, Source, Tally, die_shares, read_dice
 from pyanalysis.counts.request import Names
 from pyanalysis.models import dice
 from pyanalysis.models.declarations import Declarations
@@ -23,7 +23,7 @@ class Dirichlet(Model[Tally]):
     name: ClassVar[str] = "dirichlet"
 
     prior: Numbers = 1
-    fair: Numbers | None = None
+    fair: Fair | None = None
 
     def read(
         self,
@@ -33,10 +33,11 @@ class Dirichlet(Model[Tally]):
         column: Names = None,
         by: Names = None,
         layout: str | None = None,
+        sheet: str | None = None,
     ) -> Reading[Tally]:
-        fair = self._fair and die_shares(self._fair, sides)
-        sides, faces = (len(fair.shares), fair.faces) if fair else (sides, None)
-        return read_dice(source, sides=sides, faces=faces, column=column, by=by, layout=layout)
+        return read_dice(
+            source, sides=sides, fair=self._fair, column=column, by=by, layout=layout, sheet=sheet
+        )
 
     def stan_data(self, data: Tally) -> dict[str, Any]:
         return dice.counts_data(data) | {"alpha": self._alpha(len(data.counts))}
@@ -72,7 +73,7 @@ class Dirichlet(Model[Tally]):
 
     @cached_property
     def _fair(self) -> FairShares | None:
-        return None if self.fair is None else fair_shares(self.fair)
+        return None if self.fair is None else die_shares(self.fair, None)
 
     def _alpha(self, sides: int) -> np.ndarray:
         alpha = positives(self.prior, "--prior")

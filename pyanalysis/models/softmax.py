@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import softmax
 
 from pyanalysis.core.options import Number, positive
-from pyanalysis.counts import Tally, read_dice
+from pyanalysis.counts import Reading, Source, Tally, read_dice
+from pyanalysis.counts.request import Names
 from pyanalysis.models import dice
 from pyanalysis.models.declarations import Declarations
 from pyanalysis.models.protocol import Model, Parameters
@@ -22,7 +23,17 @@ class Softmax(Model[Tally]):
 
     scale: Number = 0.5
 
-    read = staticmethod(read_dice)
+    def read(
+        self,
+        source: Source,
+        *,
+        sides: int | None = None,
+        column: Names = None,
+        by: Names = None,
+        layout: str | None = None,
+        sheet: str | None = None,
+    ) -> Reading[Tally]:
+        return read_dice(source, sides=sides, column=column, by=by, layout=layout, sheet=sheet)
 
     def stan_data(self, data: Tally) -> dict[str, Any]:
         return dice.counts_data(data) | {"scale": self._scale}

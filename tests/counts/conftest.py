@@ -1,5 +1,7 @@
 import pytest
 
+from pyanalysis import Question
+
 
 @pytest.fixture
 def saved(tmp_path):
@@ -11,3 +13,15 @@ def saved(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture
+def offered():
+    """The options of each reading that a reader asks about, with what that reading counts."""
+
+    def ask(read, source, **options):
+        with pytest.raises(Question) as asked:
+            read(source, **options)
+        return [(dict(choice.options), choice.counted) for choice in asked.value.choices]
+
+    return ask

@@ -147,7 +147,7 @@ def test_names_that_number_the_dice_are_not_sizes(saved):
 
 def test_groups_are_asked_for_when_two_columns_could_make_them(saved):
     path = saved("table,hand,roll\n" + lines("felt,left,{}") + lines("wood,right,{}"))
-    with pytest.raises(InputError, match=r"--by.*--layout rolls"):
+    with pytest.raises(InputError, match=r"column='roll'.*by='table'.*by='hand'"):
         read_dice(path)
     assert counts_by_name(read_dice(path, by="HAND")) == {"left": COUNTS, "right": COUNTS}
     assert read_dice(path, layout="rolls").items[0].total == 28
@@ -155,7 +155,7 @@ def test_groups_are_asked_for_when_two_columns_could_make_them(saved):
 
 def test_sums_ask_for_their_dice(saved):
     path = saved("Date,Black,White\n2013-10-03,−4,3\n2013-10-03,4,-2\nNone,0,\n")
-    with pytest.raises(InputError, match="--fair 4dF"):
+    with pytest.raises(InputError, match="fair='4dF'"):
         read_dice(path)
     assert counts_by_name(read_dice(path, faces=fair_shares("4dF").faces)) == {
         "Black": (1, 0, 0, 0, 1, 0, 0, 0, 1),
@@ -167,7 +167,7 @@ def test_a_play_log_asks_for_its_column_and_reports_what_is_no_face(saved):
     rolls = ["Unknown", *random.Random(1).choices(range(1, 21), k=200), 21, "", "unknown"]
     rows = [f"{i},{['Stealth', 'Attack'][i % 2]},{i % 31},{roll},{i % 3}" for i, roll in enumerate(rolls)]
     path = saved(",Type of Roll,Total Value,Natural Value,# Kills\n" + "\n".join(rows))
-    with pytest.raises(InputError, match='--column "Natural Value"'):
+    with pytest.raises(InputError, match="Pass column='Natural Value'"):
         read_dice(path)
     reading = read_dice(path, column="natural value")
     assert reading.summary.startswith("200 rolls of a d20")
@@ -181,7 +181,7 @@ def test_a_spreadsheet_with_a_tally_beside_its_rolls(tmp_path):
     for row, roll in enumerate(ROLLS):
         sheet.append([roll, f"{row + 1}s:", COUNTS[row]] if row < 6 else [roll])
     book.save(path := tmp_path / "dice.xlsx")
-    with pytest.raises(InputError, match="--column A"):
+    with pytest.raises(InputError, match="Pass column='A'"):
         read_dice(path)
     for options in ({"column": "A"}, {"column": [1]}, {"column": "C", "layout": "tally"}):
         reading = read_dice(path, **options)
@@ -203,7 +203,7 @@ def test_two_readings_are_both_named_and_both_available(saved, content, totals):
     with pytest.raises(InputError) as refusal:
         read_dice(path)
     for layout, expected in totals.items():
-        assert f"--layout {layout}" in str(refusal.value)
+        assert f"layout={layout!r}" in str(refusal.value)
         assert [die.total for die in read_dice(path, layout=layout).items] == expected
 
 

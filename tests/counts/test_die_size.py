@@ -41,7 +41,7 @@ def test_a_face_listed_with_no_rolls_sets_the_size():
 
 def test_totals_of_two_dice_ask_for_their_dice_and_take_eleven_ratios():
     sums = [a + b for a in range(1, 7) for b in range(1, 7)]
-    with pytest.raises(InputError, match=r"--fair 2d6.*--sides 12"):
+    with pytest.raises(InputError, match=r"fair='2d6'.*sides=12"):
         read_dice(sums * 3, layout="rolls")
     assert read_dice(sums * 3, layout="rolls", sides=12).items[0].counts[0] == 0
     assert read_dice(sums, layout="rolls", sides=11).items[0].faces == tuple(range(2, 13))
@@ -49,7 +49,7 @@ def test_totals_of_two_dice_ask_for_their_dice_and_take_eleven_ratios():
 
 def test_totals_ask_even_when_their_rarest_never_came_up():
     totals = [a + b + c for a in range(1, 7) for b in range(1, 7) for c in range(1, 7)]
-    with pytest.raises(InputError, match="--fair 3d6"):
+    with pytest.raises(InputError, match="Pass fair='3d6'"):
         read_dice(totals[1:-1], layout="rolls")
 
 
@@ -62,5 +62,5 @@ def test_a_die_that_never_shows_a_one_is_not_taken_for_totals(sides):
 
 
 def test_an_unusual_die_is_not_taken_for_a_d100():
-    with pytest.raises(InputError, match="--sides"):
+    with pytest.raises(InputError, match="sides=30"):
         read_dice([*range(1, 31)] * 5, layout="rolls")

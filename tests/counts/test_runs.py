@@ -19,8 +19,7 @@ def totals(reading):
         "run,kills,drops\n1,12,6\n2,11,7\n3,16,8\nTotal,39,21\n",
         "n,k\n12,6\n11,7\n16,8\n39,21\n",
         "wins,losses\n6,6\n7,4\n8,8\n",
-        "blazes,rods\n12,6\n11,7\n16,8\n",
-        "12 6\n11 7\n16 8\n",
+        "kills,rods\n12,6\n11,7\n16,8\n",
         "6/12\n7 / 11\n8/16\n",
         "6/12, 7/11, 8/16",
     ],
@@ -50,9 +49,23 @@ def test_single_trials_keep_their_order(saved, content):
     assert (runs.trials, runs.successes, runs.sequence.tolist()) == ((5,), (2,), [1, 0, 0, 1, 0])
 
 
+@pytest.mark.parametrize("content", ["blazes,rods\n12,6\n11,7\n16,8\n", "12 6\n11 7\n16 8\n"])
+@pytest.mark.parametrize("column", [None, [1, 2]])
+def test_the_sizes_of_two_columns_do_not_say_which_is_the_trials(saved, offered, content, column):
+    ways = {
+        counted: options["layout"]
+        for options, counted in offered(read_runs, saved(content), column=column)[:3]
+    }
+    assert ways == {
+        "21 successes in 39 trials, in 3 runs": "successes-trials",
+        "39 successes in 60 trials, in 3 runs": "successes-failures",
+        "21 successes in 60 trials, in 3 runs": "successes-failures",
+    }
+
+
 def test_a_drop_log_asks_which_drop(saved):
     path = saved("Glimmer,PHE,GE,CI,Type\n660,,1,,WC\n726,,,,WC\n495,1,1,,HVT\n660,,,,HVT\n")
-    with pytest.raises(InputError, match=r"'PHE', 'GE'.*--column"):
+    with pytest.raises(InputError, match=r"column='PHE'.*column='GE'"):
         read_runs(path)
     reading = read_runs(path, column=["PHE", "GE", "CI"])
     assert totals(reading) == {"PHE": (1, 4), "GE": (2, 4), "CI": (0, 4)}
@@ -63,7 +76,7 @@ def test_a_drop_log_asks_which_drop(saved):
 
 def test_success_names_a_value(saved):
     loot = saved("chest,loot\n1,Sword\n2,\n3,gem\n4,sword\n5,Unknown\n6,gem\n")
-    with pytest.raises(InputError, match="--success"):
+    with pytest.raises(InputError, match="success='Sword'"):
         read_runs(loot)
     (runs,) = read_runs(loot, success="SWORD").items
     assert (runs.successes, runs.trials, runs.left_out) == ((2,), (5,), {"Unknown": 1})
@@ -95,7 +108,7 @@ def test_a_table_of_runs_is_also_a_two_faced_die(saved):
         ("n,k\n12,6\n5,\n", "successes in run 2 .* not blank"),
         ("n,k\n12,NaN\n5,1\n", "successes in run 1 .* not 'NaN'"),
         ("n,k\n12.5,6\n5,1\n", "trials in run 1 .* not 12.5"),
-        ("3166254613", "--success"),
+        ("3166254613", "success=6"),
     ],
 )
 def test_bad_runs_are_refused(saved, content, message):

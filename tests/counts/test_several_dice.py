@@ -83,14 +83,14 @@ def test_a_column_that_names_what_dropped_keeps_its_blanks(saved):
 @pytest.mark.parametrize("heading", ["{}", "roll {}"])
 def test_a_header_that_numbers_each_rows_rolls_asks(saved, heading):
     path = saved(f"die,{joined(map(heading.format, range(1, 21)))}\n" + each_die("{},{}", ","))
-    with pytest.raises(InputError, match="--layout rolls --by die"):
+    with pytest.raises(InputError, match="by='die', layout='rolls'"):
         read_dice(path)
     assert counts_by_name(read_dice(path, layout="rolls", by="die")) == COUNTS
 
 
 def test_many_small_tallies_are_not_taken_for_columns_of_rolls(saved):
     path = saved("die,1,2,3,4,5,6\n" + "".join(f"die {i},9,12,8,11,10,{i % 9 + 5}\n" for i in range(30)))
-    with pytest.raises(InputError, match="--layout tally"):
+    with pytest.raises(InputError, match="layout='tally'"):
         read_dice(path)
     assert len(read_dice(path, layout="tally").items) == 30
 
@@ -107,7 +107,7 @@ def test_a_tally_in_two_halves_is_not_read_by_half(saved):
 
 def test_runs_that_could_be_running_totals_ask(saved):
     path = saved("kills,drops\n100,4\n200,9\n300,15\n")
-    with pytest.raises(InputError, match=r"15/300.*--column kills --column drops"):
+    with pytest.raises(InputError, match=r"15 successes in 300 trials.*28 successes in 600 trials"):
         read_runs(path)
     assert read_runs(path, column=["kills", "drops"]).items[0].trials == (100, 200, 300)
     assert read_runs(saved("kills,drops\n100,4\n90,9\n300,15\n")).items[0].trials == (100, 90, 300)

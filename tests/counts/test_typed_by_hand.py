@@ -58,9 +58,9 @@ def test_a_total_under_any_name_is_no_face(saved, content):
 
 def test_a_sum_among_other_words_asks(saved):
     path = saved("Seite;Anzahl\nKopf;52\nZahl;48\nGesamt;100\n")
-    with pytest.raises(InputError, match=r"total \(--sides 2\).*--sides 3"):
+    with pytest.raises(InputError, match=r"sides=2 .100 rolls.*sides=3 .200 rolls"):
         read_dice(path)
-    with pytest.raises(InputError, match=r"rename it Total.*--layout tally"):
+    with pytest.raises(InputError, match=r"rename it Total.*layout='tally'"):
         read_runs(path, success="Kopf")
     assert faces(read_dice(path, sides=2)) == {"Kopf": 52, "Zahl": 48}
     assert faces(read_dice(path, sides=3))["Gesamt"] == 100
@@ -82,9 +82,10 @@ def test_a_total_under_any_name_is_no_run(saved):
         ("kc\n120\n340\n395\n800\n", None, "4/800"),
     ],
 )
-def test_a_log_of_drops_only_says_how_to_give_it(saved, content, success, typed):
-    with pytest.raises(InputError, match=f"{typed}.*--layout"):
-        read_runs(saved(content), success=success)
+def test_a_log_of_drops_only_asks(saved, offered, content, success, typed):
+    options, _ = offered(read_runs, saved(content), success=success)[0]
+    (runs,) = read_runs(saved(content), success=success, **options).items
+    assert f"{sum(runs.successes)}/{sum(runs.trials)}" == typed
 
 
 def test_a_log_of_every_trial_may_have_a_rising_column(saved):
@@ -93,7 +94,7 @@ def test_a_log_of_every_trial_may_have_a_rising_column(saved):
 
 def test_rows_of_different_names_are_not_pooled_unasked(saved):
     path = saved("Item,Quantity,Kills\nPet,2,500\nVisage,1,500\nHead,9,500\n")
-    with pytest.raises(InputError, match=r"--by Item.*--column Kills --column Quantity"):
+    with pytest.raises(InputError, match=r"by='Item'.*column=\['Kills', 'Quantity'\]"):
         read_runs(path)
     assert totals(read_runs(path, by="Item")) == {"Pet": (2, 500), "Visage": (1, 500), "Head": (9, 500)}
     assert totals(read_runs(path, column=["Kills", "Quantity"])) == {"trials": (12, 1500)}
@@ -104,17 +105,17 @@ def test_rows_of_different_names_are_not_pooled_unasked(saved):
     [
         ("Heads\nH\nTails\nT\nheads\n" * 4, {"Heads": 12, "Tails": 8}),
         ("yes\nY\nno\nN\nno\n" * 4, {"no": 12, "yes": 8}),
-        ("red\ngreen\nblue\n" * 6 + "bleu\nG\n", {"blue": 6, "green": 7, "red": 6}),
+        ("red\ngreen\nblue\n" * 6 + "bleu\nG\n", {"bleu": 1, "blue": 6, "G": 1, "green": 6, "red": 6}),
         ("A\nAB\nB\nO\n" * 3, {"A": 3, "AB": 3, "B": 3, "O": 3}),
     ],
 )
-def test_initials_and_typos_are_no_further_faces(saved, content, expected):
+def test_only_the_spellings_of_a_known_pair_are_one_face(saved, content, expected):
     assert faces(read_dice(saved(content))) == expected
 
 
 def test_a_rare_word_asks(saved):
     path = saved("red\ngreen\nblue\n" * 30 + "oops\n")
-    with pytest.raises(InputError, match=r"slip \(--sides 3\).*--sides 4"):
+    with pytest.raises(InputError, match=r"slip.*sides=3.*sides=4"):
         read_dice(path)
     assert read_dice(path, sides=3).items[0].left_out == {"oops": 1}
     assert faces(read_dice(path, sides=4))["oops"] == 1

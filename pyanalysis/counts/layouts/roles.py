@@ -1,9 +1,7 @@
-"""Which columns are data, which name a die, and which are an index, a date or a total."""
-
-from __future__ import annotations
+"""Which columns could be the data, which group the rows, and which are an index, a date or a total."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
@@ -11,154 +9,174 @@ import numpy as np
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.counts import headings
-from pyanalysis.counts.headings import is_named
-from pyanalysis.counts.request import Request
-from pyanalysis.counts.tables.columns import Column
-from pyanalysis.counts.tables.table import Group, Table, groups
+from pyanalysis.counts.grids.columns import ALL_ROWS, Column, Rows
+from pyanalysis.counts.grids.table import Table
+from pyanalysis.counts.headings import is_occasion, plain
+from pyanalysis.counts.limits import MOST_GROUPS
+from pyanalysis.counts.request import Options, Request, Unclear, names
 from pyanalysis.counts.values import is_date, listed, quoted
 
 SAMPLE = slice(2000)
+SAME_ROWS = "the columns may describe the same trials (--layout columns says that they do not)"
 
 
-@dataclass(frozen=True)
-class Choice:
-    """A table, and the columns that --column and --by picked from it."""
+class Roles:
+    """A table, and what the request and the header say about its columns."""
 
-    table: Table
-    request: Request
-    chosen: list[Column]
-    by: list[Column]
+    def __init__(self, table: Table, request: Request, notes: list[str], is_a_day: bool) -> None:
+        self.table, self.request, self.notes, self.is_a_day = table, request, notes, is_a_day
+        self.chosen = table.find(names(request.column), "--column")
+        self.by = table.find(names(request.by), "--by")
+        self.rows = len(table.columns[0])
+        if both := [column.name for column in self.chosen if column in self.by]:
+            raise InputError(f"--column and --by both name {quoted(both)}: data cannot be their own groups.")
 
-    @classmethod
-    def of(cls, table: Table, request: Request) -> Choice:
-        table = _with_names_filled_down(table, request)
-        chosen, by = table.find(request.column, "--column"), table.find(request.by, "--by")
-        if both := [column.name for column in chosen if column in by]:
-            raise InputError(
-                f"--column and --by both name {quoted(both)}: the data cannot be their own groups."
-            )
-        return cls(table, request, chosen, by)
+    @cached_property
+    def groups(self) -> list[Column]:
+        """Those of --by, or else those that clearly name a die or a player."""
+        if self.by or self.request.layout == "rolls":
+            return self.by
+        others = [c for c in self.table.columns if c not in self.chosen and c.filled and not c.holds_lists]
+        clear = [column for column in others if column.is_named(headings.GROUP) or _holds_dice(column)]
+        rest = [c for c in self.table.columns if c.filled and not (c in clear or _is_aside(c) or is_index(c))]
+        # `coin` may hold heads and tails, and `die` the only numbers that could be rolls.
+        has_rolls = any(column.numbers and not column.is_named(headings.TOTAL) for column in rest)
+        clear = [c for c in clear if not c.is_pair and (has_rolls or not c.numbers or " " in plain(c.name))]
+        sets = [column for column in others if clear and column.words and plain(column.name) == "set"]
+        return [column for column in others if column in clear + sets] if rest or self.chosen else []
 
     @cached_property
     def free(self) -> list[Column]:
-        """The columns that could be data: no groups, dates, notes or figures worked out from others."""
-        columns = [column for column in self.table.columns if column not in self.by]
-        return [column for column in columns if column in self.chosen or not is_aside(column)]
+        """The columns that are no groups, dates, notes or figures worked out from others."""
+        return [c for c in self.table.columns if c in self.chosen or not (c in self.groups or _is_aside(c))]
 
-    @property
-    def numeric(self) -> list[Column]:
-        """The columns that could be counts."""
-        columns = [column for column in self.free if not is_named(column.name, headings.INDEX)]
-        return [column for column in self.chosen or columns if column.numbers]
+    @cached_property
+    def data(self) -> list[Column]:
+        """The columns that could hold outcomes or counts."""
+        columns = [c for c in self.free if c.filled and not c.is_named(headings.INDEX) and not is_serial(c)]
+        # A few rolls can count up by chance, but an index comes first, and there is something else to read.
+        suspects = columns if self.rows > 7 else [column for column in columns if column.is_numeric][:1]
+        if self.rows < 7 and not self.table.has_header and len(self.table.columns) > 2:
+            suspects = []
+        others = [column for column in columns if not (column in suspects and is_index(column))]
+        return self.chosen or others or [column for column in columns if len(column.numbers) <= 20]
 
-    def labels(self, used: Sequence[Column]) -> list[Column]:
-        """The columns to group by: those of --by, or else those with a name such as `die` or `player`."""
-        if self.by or self.request.layout == "rolls":
-            return self.by
-        named = [c for c in self.free if c not in used and c.filled and is_named(c.name, headings.LABEL)]
-        # Beside `roll`, numbers under `die` are labels. Beside `coin`, they are rolls that were not chosen.
-        if not is_named(used[0].name, headings.ROLL | headings.FACE | headings.TRIALS):
-            named = [column for column in named if not column.is_numeric]
-        return sorted(named, key=lambda column: headings.LABEL_ORDER.index(headings.plain(column.name)))
+    def option(self, *columns: Column, by: Sequence[Column] = (), layout: str | None = None) -> Options:
+        """What the user would pass to read these columns."""
+        options = {"column": [*map(self.table.option_for, columns)], "by": [*map(self.table.option_for, by)]}
+        given = {name: value[0] if len(value) == 1 else value for name, value in options.items() if value}
+        return given | ({"layout": layout} if layout else {})
 
-    def unread_names(self, used: Sequence[Column]) -> list[Column]:
-        """Columns that give the rows different names, though nothing groups by them."""
-        columns = [c for c in self.free if c not in (*used, *self.labels(used)) and not c.is_numeric]
-        columns = [c for c in columns if len(c.words) > 1 and not is_named(c.name, headings.INDEX)]
-        return [c for c in columns if c.filled > len(c) / 2 and not all(map(headings.is_occasion, c.words))]
+    def possible_groups(self, used: Sequence[Column]) -> list[Column]:
+        """Columns that give the rows different names, though nothing says that they group them."""
 
-    def split_counts(self, used: Sequence[Column]) -> list[Group]:
+        def could_group(column: Column) -> bool:
+            if self.groups:  # rolls with advantage must still be kept apart
+                return any(
+                    headings.is_named(word, headings.ADVANTAGE) for word in (column.name, *column.words)
+                )
+            if column.numbers:
+                are_sizes = set(column.numbers) <= {4, 6, 8, 10, 12, 20, 100}
+                return (are_sizes or column.is_named(headings.MAYBE_GROUP)) and not column.has_no_repeats
+            return len(column.words) > 1 and not (column.holds_lists or all(map(is_occasion, column.words)))
+
+        return [c for c in self.free if c not in used and len(c.counts) > 1 and could_group(c)]
+
+    def split_counts(self, used: Sequence[Column]) -> list[tuple[str, Rows]]:
         """As `split`, for rows that are added up: those of different names only if the user says so."""
-        if not self.by and not set(used) <= set(self.chosen) and (names := self.unread_names(used)):
-            raise InputError(
-                f"{names[0].name!r} names the rows {quoted(names[0].words, most=3)}. They could be separate "
-                f"(--by {names[0].as_typed}), or parts of one count ({as_option(used)}). "
-                "Pass the one that you mean."
-            )
-        return self.split(used, self.labels(used))
+        if not set(used) <= set(self.chosen) and (others := self.possible_groups(used)):
+            reason = f"The rows could be added up, or kept apart by {quoted(c.name for c in others)}."
+            raise Unclear(reason, *(self.option(by=[column]) for column in others), self.option(*used))
+        return self.split(used, self.groups)
 
-    def split(self, used: Sequence[Column], labels: Sequence[Column]) -> list[Group]:
-        """The groups of rows that the labels make."""
-        self.note_use(used, labels)
-        return groups(labels)
-
-    def note_use(self, used: Sequence[Column], labels: Sequence[Column]) -> None:
-        """Tell the user which columns were read, and which were not."""
-        unused = [column.name for column in self.table.columns if column not in (*used, *labels)]
-        is_named_die = self.table.has_header and len(used) == 1 and not is_named(used[0].name, headings.ROLL)
-        note = joined(
+    def split(self, used: Sequence[Column], by: Sequence[Column]) -> list[tuple[str, Rows]]:
+        """Each group's name and rows. The user is told which columns were read, and which were not."""
+        unused = [column.name for column in self.table.columns if column not in (*used, *by)]
+        is_named_die = self.table.has_header and len(used) == 1 and not used[0].is_named(headings.ROLL)
+        parts = [
             f"from {quoted(column.name for column in used)}" if unused or is_named_die else "",
-            f"by {quoted(column.name for column in labels)}" if labels else "",
+            f"by {quoted(column.name for column in by)}" if by else "",
             f"(not read: {listed(unused, most=4)})" if unused else "",
-        )
-        if note:
-            self.table.notes.insert(0, note)
+        ]
+        self.notes += [joined(*parts)] if any(parts) else []
+        return grouped([_as_names(column, self.notes) for column in by])
 
 
-def _with_names_filled_down(table: Table, request: Request) -> Table:
-    """People name a die on its first row only, and merged cells are saved that way."""
-    chosen, by = table.find(request.column, "--column"), table.find(request.by, "--by")
-    places = dict(table.places)
-    for place, column in table.places.items():
-        # A column that names what dropped is sparse too, but there a blank means no drop.
-        could_be_data = column in chosen or len(places) == 1 or request.success is not None
-        is_label = column in by or (is_named(column.name, headings.LABEL) and not could_be_data)
-        is_sparse = len(column.words) > 1 and column.filled <= len(column) / 4
-        if is_label and is_sparse and column.cells(slice(1)) != [None]:
-            places[place] = column.filled_down()
-            table.notes.append(f"a blank in {column.name!r} repeats the name above it")
-    return replace(table, places=places)
+def grouped(by: Sequence[Column]) -> list[tuple[str, Rows]]:
+    """The rows that share their values in these columns, in order of first appearance."""
+    if not by:
+        return [("", ALL_ROWS)]
+    group = by[0].codes
+    for column in by[1:]:
+        _, group = np.unique(group.astype(np.int64) * len(column.values) + column.codes, return_inverse=True)
+    if len(sizes := np.array([size for size in np.bincount(group).tolist() if size])) > MOST_GROUPS:
+        raise InputError(f"{quoted(c.name for c in by)} makes more groups than the limit of {MOST_GROUPS:,}.")
+
+    def name(column: Column, row: int) -> str:
+        value = column.values[column.codes[row]]
+        return value if isinstance(value, str) else f"{column.name} {'blank' if value is None else value}"
+
+    members = sorted(np.split(np.argsort(group, kind="stable"), np.cumsum(sizes)[:-1]), key=lambda r: r[0])
+    return [(joined(*(name(column, int(rows[0])) for column in by)), rows) for rows in members]
 
 
-def is_aside(column: Column) -> bool:
-    names = (headings.DATE, headings.DERIVED, headings.NOTE)
-    words = list(islice(column.words, 20))
-    holds_dates = not column.is_numeric and sum(map(is_date, words)) > len(words) / 2
-    return holds_dates or any(is_named(column.name, pattern) for pattern in names)
+def steps(column: Column) -> np.ndarray:
+    numbers = column.floats(SAMPLE)
+    return np.diff(numbers[~np.isnan(numbers)])
 
 
 def is_index(column: Column) -> bool:
     """Row numbers, which may start again for each die, or anything else that only ever grows."""
-    if not column.is_numeric:
+    if not column.is_numeric or len(rises := steps(column)) < 2:
         return False
-    numbers = column.floats(SAMPLE)
-    numbers = numbers[~np.isnan(numbers)]
-    steps = np.diff(numbers)
-    if len(steps) < 2:
-        return False
-    if numbers[0] in (0, 1) and (steps == 1).all():
+    first = min(column.numbers)
+    if first in (0, 1) and (rises == 1).all():
         return True
     # Any other pattern needs more rows before chance is ruled out.
-    is_steady = (steps > 0).all() or (steps == -1).all()
-    mostly_counts_up = (steps == 1).mean() > 0.8 and len(column.numbers) > 20
-    return bool((len(steps) >= 7 and is_steady) or mostly_counts_up)
+    numbers = column.floats(SAMPLE)
+    restarts = len(column.numbers) > 2 and ((np.diff(numbers) == 1) | (numbers[1:] == first)).all()
+    counts_up = (rises == 1).mean() > (0.5 if restarts else 0.8) and (restarts or len(column.numbers) > 20)
+    return len(rises) >= 7 and bool(counts_up or (rises > 0).all() or (rises == -1).all())
 
 
 def is_serial(column: Column) -> bool:
-    """Numbers far too large for rolls: a spreadsheet's dates, or timestamps."""
+    """Numbers that are far too large for rolls: a spreadsheet's dates, or timestamps."""
     return column.is_numeric and min(column.numbers) > 10_000
 
 
 def is_total(column: Column, beside: Sequence[Column]) -> bool:
     """By its name, or because it is the sum of the others in every row."""
-    if is_named(column.name, headings.TOTAL):
-        return True
     others = [other for other in beside if other is not column and other.is_numeric]
-    if len(others) < 2 or len(column) < 4 or column not in (beside[0], beside[-1]) or not column.is_numeric:
-        return False
+    if len(others) < 2 or len(column) < 4 or column not in (beside[0], beside[-1]) or len(column.numbers) < 3:
+        return column.is_named(headings.TOTAL)
     sums = np.nansum([other.floats(SAMPLE) for other in others], axis=0)
-    return len(column.numbers) > 2 and np.array_equal(sums, column.floats(SAMPLE))
+    return column.is_named(headings.TOTAL) or np.array_equal(sums, column.floats(SAMPLE))
 
 
-def is_repeated_label(column: Column) -> bool:
-    """Words that come again and again, as the names of dice do."""
-    is_full = column.filled >= 0.9 * len(column)
-    return not column.is_numeric and is_full and 2 <= len(column.words) <= len(column) / 2
+def joined(*parts: str) -> str:
+    return " ".join(filter(None, parts))
 
 
-def as_option(columns: Sequence[Column]) -> str:
-    return " ".join(f"--column {column.as_typed}" for column in columns)
+def _is_aside(column: Column) -> bool:
+    words = list(islice(column.words, 20))
+    holds_dates = not column.is_numeric and sum(map(is_date, words)) > len(words) / 2
+    is_derived = column.is_named(headings.DERIVED) and not headings.SIZE_IN_NAME.search(column.name)
+    return holds_dates or is_derived or column.is_named(headings.DATE, headings.NOTE, headings.MODIFIER)
 
 
-def joined(*names: str) -> str:
-    return " ".join(name for name in names if name)
+def _holds_dice(column: Column) -> bool:
+    """Such words as d6 and 1d20, under any name."""
+    return bool(column.words) and not column.numbers and all(map(headings.SIZE_IN_NAME.match, column.words))
+
+
+def _as_names(column: Column, notes: list[str]) -> Column:
+    """People name a die on its first row only, and merged cells are saved that way."""
+    if any(word.endswith((".", ":")) for word in column.words):
+        column = Column.of_codes(
+            column.name, [v and str(v).rstrip(".:") for v in column.values], column.codes
+        )
+    if not 0 < column.filled <= len(column) / 2 or column.cells(slice(1)) == [None]:
+        return column
+    notes.append(f"a blank in {column.name!r} repeats the name above it")
+    last_filled = np.maximum.accumulate(np.where(column.holds([None]), 0, np.arange(len(column))))
+    return replace(column, codes=column.codes[last_filled])

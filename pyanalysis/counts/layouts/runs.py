@@ -1,131 +1,196 @@
-"""Tables with one run a row: trials and successes, successes and failures, or cells such as 6/12."""
+"""Tables with one run a row: successes and trials, successes and failures, or cells such as 6/12."""
 
-from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.counts import headings
-from pyanalysis.counts.headings import is_named
-from pyanalysis.counts.layouts.roles import SAMPLE, Choice, as_option, is_index, is_serial, joined
+from pyanalysis.counts.grids.columns import Column
+from pyanalysis.counts.headings import FAILURES, SUCCESSES, TRIALS
+from pyanalysis.counts.layouts.roles import SAME_ROWS, Roles, is_index, is_serial, joined, steps
 from pyanalysis.counts.outcomes import UNNAMED
-from pyanalysis.counts.successes import checked_runs
-from pyanalysis.counts.tables.columns import Column
+from pyanalysis.counts.request import RUN_LAYOUTS, Options, Unclear
+from pyanalysis.counts.successes import checked_runs, usual_success
 from pyanalysis.counts.tallies import Runs
-from pyanalysis.counts.totals import row_of_totals
 from pyanalysis.counts.typed import RUN, successes_and_trials
-from pyanalysis.counts.values import count_of, is_word, quoted
+from pyanalysis.counts.values import count_of, key, quoted
+
+OF_TRIALS, OF_FAILURES = RUN_LAYOUTS
 
 
-def runs_in(choice: Choice) -> list[Runs]:
+def runs_in(roles: Roles) -> list[Runs]:
     """Empty if the table has another layout."""
-    if choice.request.layout or choice.request.success is not None:
-        return []
-    if runs := _fractions(choice):
-        return runs
-    totals, successes = _by_name(choice) or _by_size(choice) or (None, [])
-    if totals is None:
-        return []
-    used = [totals, *successes]
-    if (row := _row_of_totals(choice, used)) is not None:
-        kept = np.arange(len(totals)) != row
-        places = {place: column.take(kept) for place, column in choice.table.places.items()}
-        return runs_in(Choice.of(replace(choice.table, places=places), choice.request))
-    found = []
-    for group, rows in choice.split_counts(used):
-        for column in successes:
-            pairs = [p for p in zip(column.cells(rows), totals.cells(rows), strict=True) if p != (None, None)]
-            if is_named(totals.name, headings.FAILURES):
-                pairs = [(k, count_of(k, column.name) + count_of(rest, totals.name)) for k, rest in pairs]
-            name = joined(group, column.name if len(successes) > 1 else "")
-            found.append(checked_runs(name or UNNAMED, pairs))
-    is_told = set(used) <= set(choice.chosen) or headings.plain(totals.name) == "n"
-    if not is_told and all(map(_could_be_running_totals, found)):
-        trials, counts = found[0].trials, found[0].successes
-        # With a 1 on every row, each row is a drop and the count at which it came.
-        drops = len(counts) if set(counts) == {1} else counts[-1]
-        raise InputError(
-            f"{totals.name!r} only ever rises. The rows could be running totals (give {drops}/{trials[-1]} "
-            f"as DATA), or separate runs to add up ({as_option(used)}). Choose the one that you mean."
-        )
-    return found
-
-
-def _row_of_totals(choice: Choice, used: list[Column]) -> int | None:
-    if choice.by or len(used[0]) > SAMPLE.stop:
-        return None
-    for names in (column for column in choice.table.columns if column.words and column not in used):
-        labels = names.cells()
-        row = row_of_totals(labels, [column.cells() for column in used])
-        if row is None or headings.is_occasion(str(labels[row])) or is_named(names.name, headings.NOTE):
-            continue
-        label = quoted([labels.pop(row)])
-        if len(labels) == 2 and all(is_word(x) and not headings.is_occasion(str(x)) for x in labels):
+    request = roles.request
+    if request.layout in RUN_LAYOUTS:
+        if len(roles.data) != 2:
             raise InputError(
-                f"The row {label} is the sum of the other two. It could be their total (rename it Total), "
-                f"or a row like them (--by {names.as_typed}). Choose the one that you mean."
+                f"--layout {request.layout} needs two columns, in that order: name them with --column."
             )
-        choice.table.notes.append(f"{label} skipped as the total")
-        return row
-    return None
-
-
-def _could_be_running_totals(runs: Runs) -> bool:
-    more_trials, more_successes = np.diff(runs.trials), np.diff(runs.successes)
-    grows = (more_trials > 0) & (more_successes >= 0) & (more_successes <= more_trials)
-    return grows.size >= 2 and bool(grows.all())
-
-
-def _fractions(choice: Choice) -> list[Runs]:
-    columns = [c for c in choice.chosen or choice.free if c.words and not c.numbers]
-    columns = [column for column in columns if all(RUN.fullmatch(word) for word in column.words)]
-    if len(columns) != 1 or not (choice.request.for_rate or choice.chosen or len(choice.free) == 1):
+        return _runs(roles, roles.data[:1], roles.data[1], request.layout)
+    if request.layout == "running":
+        return [_running(roles)]
+    if request.layout:
         return []
-    found = []
-    for group, rows in choice.split_counts(columns):
-        cells = [cell for cell in columns[0].cells(rows) if cell is not None]
-        found.append(checked_runs(group or UNNAMED, map(successes_and_trials, cells)))
+    if request.for_rate and not request.column and request.success is None:
+        _refuse_bets(roles)
+    found = [] if request.success is not None else _fractions(roles) or _by_header(roles)
+    if request.for_rate and not found:
+        _ask_about_drop_log(roles)
+        if len(roles.chosen) == 2 and request.success is None and (ways := ways_to_pair(roles)):
+            _refuse_bets(roles)
+            raise Unclear("The header does not say which column is the trials.", *ways)
     return found
 
 
-def _by_name(choice: Choice) -> tuple[Column, list[Column]] | None:
-    """The column of trials (or else of failures), and those of successes."""
-    columns = [
-        column for column in choice.free if column.numbers or headings.plain(column.name) in ("n", "k")
-    ]
-    totals = [c for names in (headings.TRIALS, headings.FAILURES) for c in columns if is_named(c.name, names)]
-    if not totals:
-        return None
-    total = next((column for column in totals if column in choice.chosen), totals[0])
-    others = [column for column in choice.chosen or columns if column not in totals]
-    named = [column for column in others if is_named(column.name, headings.SUCCESSES)]
-    if any(headings.plain(column.name) == "k" for column in named):
-        return total, others if choice.chosen else named
-    if not named and (not choice.request.for_rate or is_named(total.name, headings.FAILURES)):
-        return None
-    successes = others if choice.chosen else named or _counts(others)
-    # Beside row numbers, 0 and 1 are the outcomes of single trials.
-    if not successes or (is_index(total) and all(set(column.numbers) <= {0, 1} for column in successes)):
-        return None
-    return total, successes
-
-
-def _by_size(choice: Choice) -> tuple[Column, list[Column]] | None:
-    """Two columns of counts, of which one is never the smaller."""
-    columns = choice.chosen or _counts(choice.free)
-    if not choice.request.for_rate or len(columns) != 2 or not all(column.is_numeric for column in columns):
-        return None
-    successes, trials = sorted(columns, key=lambda column: np.nansum(column.floats()))
-    # Zeros and ones, or ones and blanks, are single trials beside some other figure.
-    is_guess = choice.table.has_header and not choice.chosen
-    if max(trials.numbers) <= 1 or (max(successes.numbers) <= 1 and (is_guess or None in successes.counts)):
-        return None
-    if (successes.floats() > trials.floats()).any():
-        return None
-    choice.table.notes.append(f"{trials.name} taken as the trials and {successes.name} as the successes")
-    return trials, [successes]
+def ways_to_pair(roles: Roles) -> list[Options]:
+    """Each way to take two columns as successes and trials, or as successes and failures."""
+    ways: dict[tuple[int, int], Options] = {}
+    for k, n in permutations([c for c in _counts(roles.data) if c.filled > 0.9 * len(c)][:8], 2):
+        successes, others = np.nan_to_num([k.floats(), n.floats()])
+        # Parts that always add up to the same number are likeliest, and then a column that holds the other.
+        if (successes <= others).all() and others.max() > 1:
+            ways[1 + (not n.is_named(TRIALS)), len(ways)] = roles.option(k, n, layout=OF_TRIALS)
+        if max(successes.max(), others.max()) > 1:
+            is_even = len(successes) > 2 and np.ptp(successes + others) == 0
+            ways[0 if is_even else 3, len(ways)] = roles.option(k, n, layout=OF_FAILURES)
+    return [ways[rank] for rank in sorted(ways)]
 
 
 def _counts(columns: list[Column]) -> list[Column]:
-    numeric = [c for c in columns if c.is_numeric and not is_named(c.name, headings.INDEX)]
-    return [column for column in numeric if not is_index(column) and not is_serial(column)]
+    return [c for c in columns if c.is_numeric and all(isinstance(n, int) and n >= 0 for n in c.numbers)]
+
+
+def _by_header(roles: Roles) -> list[Runs]:
+    """Where it names the trials, or the failures, and only one column can be the successes."""
+    columns = [c for c in roles.free if c.numbers or headings.plain(c.name) in ("n", "k")]
+    chosen = [column for column in columns if column in roles.chosen]
+    for pattern, layout in ((TRIALS, OF_TRIALS), (FAILURES, OF_FAILURES)):
+        wholes = [c for c in chosen if c.is_named(pattern)] or [c for c in columns if c.is_named(pattern)]
+        others = [c for c in (chosen if roles.chosen else columns) if c not in wholes]
+        named = [column for column in others if column.is_named(SUCCESSES)]
+        may_be_unnamed = roles.request.for_rate and layout == OF_TRIALS
+        unnamed = [
+            c for c in _counts(others) if c in roles.data and not c.is_named(FAILURES)
+        ] * may_be_unnamed
+        parts = others if roles.chosen and (named or may_be_unnamed) else named or unnamed
+        if (
+            not wholes
+            or not parts
+            or (not roles.request.for_rate and roles.rows == 1 and layout == OF_FAILURES)
+        ):
+            continue
+        # Beside row numbers, 0 and 1 are the outcomes of single trials.
+        are_marks = all(set(c.numbers) <= {0, 1} for c in parts) and headings.plain(parts[0].name) != "k"
+        if are_marks and is_index(wholes[0]) and np.median(steps(wholes[0])) == 1:
+            continue
+        is_vague = (
+            are_marks and headings.plain(wholes[0].name) in ("total", "rolls") and wholes[0] not in chosen
+        )
+        if len(wholes) > 1 or (len(parts) > 1 and not chosen) or is_vague:
+            ways = [roles.option(k, n, layout=layout) for n in wholes for k in parts]
+            singly = [roles.option(column, layout="rolls") for column in parts if are_marks]
+            names = quoted((column.name for column in parts + wholes), most=12)
+            raise Unclear(f"The header does not say which of {names} go together.", *singly, *ways)
+        is_told = wholes[0] in chosen or (headings.plain(wholes[0].name) == "n" and roles.rows < 6)
+        if not is_told and layout == OF_TRIALS and _rise_together(parts[0], wholes[0]):
+            reason = (
+                f"{wholes[0].name!r} only ever rises: the rows could be running totals, or separate runs."
+            )
+            ways = [roles.option(parts[0], wholes[0], layout=way) for way in ("running", None)]
+            raise Unclear(reason, *ways, *[roles.option(parts[0], layout="rolls")] * are_marks)
+        return _runs(roles, parts, wholes[0], layout)
+    return []
+
+
+def _runs(roles: Roles, parts: list[Column], whole: Column, layout: str) -> list[Runs]:
+    found = []
+    roles.notes += [SAME_ROWS] * (len(parts) > 1)
+    for group, rows in roles.split_counts([whole, *parts]):
+        for part in parts:
+            pairs = [p for p in zip(part.cells(rows), whole.cells(rows), strict=True) if p != (None, None)]
+            if layout == OF_FAILURES:
+                pairs = [
+                    (k or 0, count_of(k or 0, part.name) + count_of(n or 0, whole.name)) for k, n in pairs
+                ]
+            if pairs:
+                found.append(checked_runs(joined(group, part.name * (len(parts) > 1)) or UNNAMED, pairs))
+            else:
+                roles.notes.append(f"skipped, with no trials: {group!r}")
+    return found
+
+
+def _fractions(roles: Roles) -> list[Runs]:
+    columns = [c for c in roles.data if c.words and not c.numbers and all(map(RUN.fullmatch, c.words))]
+    if len(columns) != 1 or any(c.numbers or c.is_pair for c in roles.data):
+        return []
+    return [
+        checked_runs(group or UNNAMED, map(successes_and_trials, filter(None, columns[0].cells(rows))))
+        for group, rows in roles.split_counts(columns)
+    ]
+
+
+def _rise_together(successes: Column, trials: Column) -> bool:
+    more_successes, more_trials = steps(successes), steps(trials)
+    if len(more_trials) < 2 or len(more_successes) != len(more_trials):
+        return False
+    are_marks = max(successes.numbers) <= 1
+    return bool((more_trials > 0).all() and (are_marks or (more_successes >= 0).all()))
+
+
+def _ask_about_drop_log(roles: Roles) -> None:
+    """A log may list only the drops, each beside the count of trials at which it came."""
+    for column in _counts(roles.free):
+        others = [c for c in roles.free if c is not column and c.filled and not is_index(c)]
+        shows_failures = any(
+            None in c.counts or (len(c.counts) > 1 and usual_success(c.outcomes())) for c in others
+        )
+        rises = steps(column)
+        if column.is_named(headings.TRIAL) and (rises >= 0).all() and (rises == 0).sum() > len(rises) / 10:
+            reason = f"{column.name!r} repeats, so several rows could belong to one trial."
+            raise Unclear(reason, roles.option(column, layout="running"), {"layout": "rolls"})
+        if (
+            shows_failures
+            or not rises.size
+            or np.mean(abs(rises) > 1) < 0.4
+            or roles.request.success in column.numbers
+        ):
+            continue
+        is_named = column.is_named(TRIALS) and headings.plain(column.name) not in ("n", "rolls", "total")
+        is_steady = bool((rises > 0).all() or (rises < 0).all()) and max(column.numbers) > 20
+        could_be_tally = all(c.has_no_repeats for c in others) and column is not roles.free[0]
+        if is_named or (is_steady and not could_be_tally and not is_serial(column)):
+            raise Unclear(
+                f"{column.name!r} could be a running count of trials, with a row for each drop only. "
+                "That leaves out any trials since the last drop.",
+                *[roles.option(column, layout="running")] * is_steady,
+                *({"layout": layout} for layout in ("rolls", "tally")),
+            )
+
+
+def _running(roles: Roles) -> Runs:
+    """Successes so far and trials so far, or only the trials at which each success came."""
+    *parts, trials = roles.chosen or roles.free
+    if len(parts) > 1 or not all(column.numbers for column in (*parts, trials)):
+        raise InputError(
+            "--layout running needs --column: the successes so far, if any, then the trials so far."
+        )
+    k: float = trials.filled
+    if parts:
+        rises = len(parts[0].numbers) > 1 and (steps(parts[0]) >= 0).all()
+        k = max(parts[0].numbers) if rises else float(np.nansum(parts[0].floats()))
+    elif roles.request.success is not None:
+        success = key(roles.request.success)
+        k = next((n for c in roles.free for value, n in c.counts.items() if key(value) == success), 0)
+    roles.split([*parts, trials], [])
+    return checked_runs(UNNAMED, [(int(k), max(trials.numbers))])
+
+
+def _refuse_bets(roles: Roles) -> None:
+    bets = [c for c in roles.data if c.numbers and c.is_named(headings.BET)]
+    wins = [c for c in roles.data if c.is_named(headings.PAYOUT) and not set(c.numbers) <= {0, 1}]
+    if bets and wins:
+        raise InputError(
+            f"{bets[0].name!r} and {wins[0].name!r} are amounts of money, and a rate is successes in trials. "
+            "To judge how often a bet wins, name the column of outcomes with --column."
+        )

@@ -8,7 +8,7 @@ from pyanalysis.core.results import Description, Table
 from pyanalysis.core.words import percent
 from pyanalysis.fairness import wording
 from pyanalysis.fairness.dice.one_die import Die
-from pyanalysis.fairness.dice.one_die_words import leanings
+from pyanalysis.fairness.dice.one_die_words import leanings, sightings
 from pyanalysis.fairness.rule import RISK
 
 
@@ -75,7 +75,7 @@ def _table(ranked: Sequence[Die]) -> Table:
             f"{die.counts.size:,}",
             f"{die.rolls:,}",
             wording.verdict_cell(die),
-            wording.evidence_cell(die.log_evidence, die.p_value),
+            "proof" if die.sightings else wording.evidence_cell(die.log_evidence, die.p_value),
             wording.at_most(100 * die.bound),
             _which_way(die) if die.verdict == "biased" else "",
         ]
@@ -95,6 +95,8 @@ def _table(ranked: Sequence[Die]) -> Table:
 
 
 def _which_way(die: Die) -> str:
+    if die.sightings:
+        return sightings(die)
     return ", ".join(
         f"face {face} {'+' if seen > fair else '-'}{percent(abs(seen / fair - 1))}"
         for face, seen, fair in leanings(die)

@@ -9,9 +9,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pyanalysis.core.errors import InputError
-from pyanalysis.core.options import Number, Numbers, whole
+from pyanalysis.core.options import Number, whole
 from pyanalysis.core.results import Description, versions
-from pyanalysis.counts import Face, FairShares, Reading, Source, Tally, die_shares, published_fair, read_dice
+from pyanalysis.counts import (
+    Face,
+    Fair,
+    FairShares,
+    Reading,
+    Source,
+    Tally,
+    die_shares,
+    published_fair,
+    read_dice,
+)
 from pyanalysis.counts.request import Names
 from pyanalysis.fairness import options
 from pyanalysis.fairness.dice.bag_words import describe_bag
@@ -71,7 +81,12 @@ class DiceResult(Result):
             "high": faces.intervals[:, 1],
             "shrunken": die.shrunken_shares,
         }
-        return pd.DataFrame(columns, index=pd.Index(die.data.faces, name="face"))
+        frame = pd.DataFrame(columns, index=pd.Index(die.data.faces, name="face"))
+        if die.impossible:
+            frame = pd.concat([frame, pd.DataFrame({"count": die.impossible, "fair": 0.0})]).rename_axis(
+                "face"
+            )
+        return frame
 
     def _pictures(self) -> Iterator[Picture]:
         from pyanalysis.fairness.dice.pictures import pictures
@@ -83,7 +98,7 @@ def dice(
     data: Source | None = None,
     *,
     sides: int | None = None,
-    fair: Numbers | FairShares | None = None,
+    fair: Fair | None = None,
     tolerance: Number = options.DICE_TOLERANCE,
     planned: bool = False,
     face: Face | None = None,
@@ -91,6 +106,7 @@ def dice(
     column: Names = None,
     by: Names = None,
     layout: str | None = None,
+    sheet: str | None = None,
     seed: int = 0,
 ) -> DiceResult:
     """Call each die `biased`, `fair` to within `tolerance`, or `undecided`.
@@ -99,23 +115,21 @@ def dice(
     false accusation is shared by all the dice in `data`. Without `data`, judge four published dice.
 
     Args:
-        fair: Ratios such as `9:3:3:1`, or dice such as `2d6`. By default, equal shares.
+        fair: Shares by name (a mapping, a Series, a file or `red=18,black=18,green=1`), ratios such as
+            `9:3:3:1`, or dice such as `2d6`. By default, equal shares.
         tolerance: How far a fair face may be from its share, as a part of that share.
         planned: The number of rolls was fixed beforehand, so stronger one-look tests apply.
         face: A face that was suspected before the rolls.
         picked_from: How many dice these were singled out from, after their results were seen.
-        sides, column, by, layout: As for `pyanalysis.counts.read_dice`.
+        sides, column, by, layout, sheet: As for `pyanalysis.counts.read_dice`.
         seed: For the forecast of how many rolls `fair` would take. No verdict depends on it.
     """
     allowed = options.chosen_tolerance(options.DICE_TOLERANCE if tolerance is None else tolerance)
     suspects, seed = options.chosen_picked_from(picked_from), whole(seed, "--seed", least=0)
     shares = _fair_shares(data, fair, sides)
-    sides, faces = (len(shares.shares), shares.faces) if shares else (sides, None)
-    if shares and faces and faces[0] == 1 and len(set(shares.shares)) == 1:
-        faces = None  # `d100` only gives the size: a real one may well read 0 to 99
 
     def read(source: Source) -> Reading[Tally]:
-        return read_dice(source, sides=sides, faces=faces, column=column, by=by, layout=layout)
+        return read_dice(source, sides=sides, fair=shares, column=column, by=by, layout=layout, sheet=sheet)
 
     if data is None:
         tallies = tuple(read(name).items[0] for name in PUBLISHED_DICE)
@@ -129,21 +143,27 @@ def dice(
     def judged(tally: Tally) -> Die:
         size = len(tally.faces)
         own = np.array(shares.shares) if shares else np.full(size, 1 / size)
+        impossible = {
+            face: n for face, n, share in zip(tally.faces, tally.counts, own, strict=True) if not share
+        }
+        tally, own = tally.without(impossible), own[own > 0]
         suspect = options.position_of(face, tally.faces)
         rule = Rule(own, allowed, planned, suspect=suspect, among=among, picked_from=suspects)
-        return Die(tally, rule, seed, categories=faces is None and tally.sequence is None and np.ptp(own) > 0)
+        is_bare_tally = bool(shares and not shares.faces and tally.sequence is None and np.ptp(own) > 0)
+        is_unsorted = all(isinstance(face, int) for face in tally.faces) and tally.faces != tuple(
+            sorted(tally.faces)
+        )
+        return Die(tally, rule, seed, is_bare_tally or is_unsorted, impossible)
 
     summary = reading.summary + (f"; judged against {shares.label}" if shares else "")
     return DiceResult(tuple(map(judged, reading.items)), summary, seed)
 
 
-def _fair_shares(
-    data: Source | None, fair: Numbers | FairShares | None, sides: int | None
-) -> FairShares | None:
+def _fair_shares(data: Source | None, fair: Fair | None, sides: int | None) -> FairShares | None:
     if fair is None:
         fair = published_fair(data)
         if fair == "1/2":
             return None
         if fair and "/" in fair:
             raise InputError(f"{data} is a rate, whose fair value is {fair}: judge it with the rate command.")
-    return None if fair is None else die_shares(fair, sides)
+    return None if fair is None else die_shares(fair, sides, allow_zero=True)

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+import math
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pyanalysis.core.errors import InputError
-from pyanalysis.counts import Tally
+from pyanalysis.counts import Face, Tally
 from pyanalysis.fairness.history import History, history_of_rolls
 from pyanalysis.fairness.judged_counts import Judged
 from pyanalysis.fairness.play import Chances, MeanRoll, mean_roll, target_chances
+from pyanalysis.fairness.rule import Verdict
 from pyanalysis.fairness.standout import Standout, standout
 from pyanalysis.reference.numerics import Floats, floats
 
@@ -24,6 +26,33 @@ if TYPE_CHECKING:
 class Die(Judged[Tally]):
     categories: bool = False
     """The faces' numbers only label kinds, such as kinds of pea, so there is no mean or target."""
+    impossible: dict[Face, int] = field(default_factory=dict)
+    """How often each face with a share of 0 came up. `data` and every estimate are of the other faces."""
+
+    @property
+    def sightings(self) -> dict[Face, int]:
+        """Of faces that a fair die never shows. One is proof."""
+        return {face: count for face, count in self.impossible.items() if count}
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return "biased" if self.sightings else super().verdict
+
+    @cached_property
+    def log_bf10(self) -> float:
+        return math.inf if self.sightings else super().log_bf10
+
+    @cached_property
+    def log_evidence(self) -> float:
+        return math.inf if self.sightings else super().log_evidence
+
+    @cached_property
+    def p_value(self) -> float | None:
+        return 0.0 if self.sightings and self.rule.planned else super().p_value
+
+    @cached_property
+    def within_tolerance(self) -> bool:
+        return not self.sightings and super().within_tolerance
 
     @property
     def rolls(self) -> int:
@@ -102,12 +131,12 @@ class Die(Judged[Tally]):
         return None if self.sequence is None else history_of_rolls(self.rule, self.sequence)
 
     def overview(self) -> dict[str, Any]:
-        return super().overview() | {"rolls": self.rolls, "bound": self.bound}
+        return super().overview() | {"rolls": self.rolls + sum(self.impossible.values()), "bound": self.bound}
 
     def to_dict(self, *, in_full: bool) -> dict[str, Any]:
         faces = self.data.faces
         brief: dict[str, Any] = self.overview() | {
-            "counts": dict(zip(faces, self.data.counts, strict=True)),
+            "counts": dict(zip(faces, self.data.counts, strict=True)) | self.impossible,
             "left_out": self.data.left_out,
             "faces": [{"face": face} | self.faces_together.row(i) for i, face in enumerate(faces)],
             "order": self.order and self.order.to_dict(),

@@ -16,6 +16,9 @@ MORE_ROLLS = 4
 
 
 def describe_die(die: Die, summary: str) -> Description:
+    if die.sightings:
+        proof = "A fair die never shows such a face, so one sighting is proof, unless the log is wrong."
+        return Description(f"Biased: {sightings(die)}.", [f"Read {summary}.", proof])
     if not die.rolls:
         return Description(
             "Undecided: there are no rolls to judge.", [f"Read {summary}.", _what_fair_takes(die)]
@@ -40,6 +43,11 @@ def describe_die(die: Die, summary: str) -> Description:
             wording.order_finding(die.order, f"face {die.data.faces[die.order.streak_position]}", "roll")
         )
     return Description(_headline(die), blocks)
+
+
+def sightings(die: Die) -> str:
+    seen = (f"face {face} came up {counted(n, 'time')}" for face, n in die.sightings.items())
+    return f"{' and '.join(seen)}, with a share of 0"
 
 
 def leanings(die: Die) -> list[tuple[Face, float, float]]:

@@ -25,9 +25,11 @@ MOST_DICE_IN_FULL = 4
 
 
 def pictures(result: DiceResult) -> Iterator[Picture]:
+    if not (drawn := [die for die in result.ranked if not die.sightings]):
+        return  # proof has no place on a scale of evidence
     if len(result.dice) > 1:
-        yield from ranking(result.dice, "die", "dice")
-        yield from map(_faces, result.ranked[:MOST_DICE_IN_FULL])
+        yield from ranking(drawn, "die", "dice")
+        yield from map(_faces, drawn[:MOST_DICE_IN_FULL])
         return
     (die,) = result.dice
     yield _faces(die)

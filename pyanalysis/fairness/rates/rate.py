@@ -16,9 +16,10 @@ import numpy as np
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.options import Number, Numbers, proportion, whole
 from pyanalysis.core.results import Description, versions
-from pyanalysis.counts import Face, Runs, Source, published_fair, read_runs
+from pyanalysis.counts import Face, Runs, Source, published_fair, read_all_runs
 from pyanalysis.counts.request import Names
 from pyanalysis.fairness import options
+from pyanalysis.fairness.mixture import log_mean
 from pyanalysis.fairness.priors import chosen_prior
 from pyanalysis.fairness.rates.one_rate import Drops
 from pyanalysis.fairness.rates.one_rate_words import describe_rate
@@ -41,15 +42,17 @@ class RateResult(Result):
     summary: str
     """What was read."""
     seed: int
+    independent: bool = True
+    """If not, the sets may describe the same trials, and their evidence is averaged instead of multiplied."""
     versions: dict[str, str] = field(default_factory=lambda: versions("mpmath"))
 
     @property
-    def successes(self) -> int:
-        return sum(drops.successes for drops in self.sets)
+    def successes(self) -> int | None:
+        return sum(drops.successes for drops in self.sets) if self.independent else None
 
     @property
-    def trials(self) -> int:
-        return sum(drops.trials for drops in self.sets)
+    def trials(self) -> int | None:
+        return sum(drops.trials for drops in self.sets) if self.independent else None
 
     @property
     def rule(self) -> Rule:
@@ -58,25 +61,32 @@ class RateResult(Result):
 
     @cached_property
     def verdict(self) -> Verdict:
-        return combined_verdict(self._rules, self._counts)
+        if self.independent:
+            return combined_verdict(self._rules, self._counts)
+        log_odds = self.log_evidence if self.p_value is None else -math.log(self.p_value or math.ulp(0))
+        if log_odds >= math.log(self.rule.bar):
+            return "biased"
+        return "fair" if all(drops.within_tolerance for drops in self.sets) else "undecided"
 
     @property
     def log_bf10(self) -> float:
         """The mixture's, whatever the prior."""
-        return sum(drops.log_bf10 for drops in self.sets)
+        return self._together([drops.log_bf10 for drops in self.sets])
 
     @property
     def log_evidence(self) -> float:
-        return sum(drops.log_evidence for drops in self.sets)
+        return self._together([drops.log_evidence for drops in self.sets])
 
     @property
     def p_value(self) -> float | None:
+        if self.rule.planned and not self.independent:
+            return min(1.0, len(self.sets) * min(drops.p_value or 0 for drops in self.sets))
         return float(combined_p_value(self._rules, self._counts)) if self.rule.planned else None
 
     @property
     def log_hornbeck_factor(self) -> float | None:
         factors = [drops.log_hornbeck_factor for drops in self.sets]
-        return None if None in factors else math.fsum(filter(None, factors))
+        return None if None in factors or not self.independent else math.fsum(filter(None, factors))
 
     @property
     def hornbeck_factor(self) -> float | None:
@@ -113,6 +123,9 @@ class RateResult(Result):
 
         return pictures(self)
 
+    def _together(self, logs: list[float]) -> float:
+        return sum(logs) if self.independent else float(log_mean(np.array(logs)))
+
     @property
     def _rules(self) -> list[Rule]:
         # Together the data sets face one accusation, not one each.
@@ -138,6 +151,7 @@ def rate(
     by: Names = None,
     success: Face | None = None,
     layout: str | None = None,
+    sheet: str | None = None,
     seed: int = 0,
 ) -> RateResult:
     """Call a rate `biased`, `fair` to within `tolerance`, or `undecided`.
@@ -155,7 +169,7 @@ def rate(
         planned: The number of trials, or of successes, was fixed beforehand: stronger one-look tests apply.
         picked_from: How many players this one was singled out from, after their results were seen.
         stopping: `trials` or `successes`: which of them ended each run. It changes no figure.
-        column, by, success, layout: As for `pyanalysis.counts.read_runs`.
+        column, by, success, layout, sheet: As for `pyanalysis.counts.read_runs`.
         seed: For the forecast of how many trials a verdict would take. No verdict depends on it.
     """
     sources = _sources(data)
@@ -173,7 +187,7 @@ def rate(
     mass, seed = proportion(level, "--level"), whole(seed, "--seed", least=0)
     all_shares = _fair_rates(sources, fair)
     priors = [chosen_prior(prior, strength, shares[0]) for shares in all_shares]
-    readings = [read_runs(one, column=column, by=by, success=success, layout=layout) for one in sources]
+    readings = read_all_runs(sources, column=column, by=by, success=success, layout=layout, sheet=sheet)
     _check_stopping(stopping, planned, [runs for reading in readings for runs in reading.items])
     among = question.picked_from * sum(len(reading.items) for reading in readings)
 
@@ -184,7 +198,8 @@ def rate(
                 label = Path(source).name if _is_file(source) else str(source)
                 runs = replace(runs, name=label if len(reading.items) == 1 else f"{label}: {runs.name}")
             sets.append(Drops(runs, replace(question, shares=shares, among=among), seed, own_prior, mass))
-    return RateResult(tuple(sets), "; then ".join(reading.summary for reading in readings), seed)
+    summary = "; then ".join(reading.summary for reading in readings)
+    return RateResult(tuple(sets), summary, seed, not any(reading.same_trials for reading in readings))
 
 
 def _sources(data: Sequence[Any]) -> Sequence[Source]:

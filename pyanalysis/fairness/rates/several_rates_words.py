@@ -14,6 +14,8 @@ from pyanalysis.fairness.rule import RISK
 if TYPE_CHECKING:
     from pyanalysis.fairness.rates.rate import RateResult
 
+INDEPENDENT = " The data sets must be independent, with none left out for its result."
+SAME_TRIALS = " The columns' evidence is averaged, not multiplied. None may be left out for its result."
 MOST_IN_FULL = 10  # posteriors for more data sets than this would bury the answer
 
 
@@ -25,7 +27,7 @@ def describe_sets(result: RateResult) -> Description:
     blocks: list[str | Table] = [
         f"Read {result.summary}.",
         one_rate_words.evidence(result.rule, result.log_evidence, result.p_value)
-        + " The data sets must be independent, with none left out for its result.",
+        + (INDEPENDENT if result.independent else SAME_TRIALS),
         Table("", columns, [_row(drops) for drops in ranked]),
         f'"Could be" holds for all data sets together, with {wording.SURE} confidence. "On its own" is a '
         f"separate question, with its own {percent(RISK)} risk for the whole table: "

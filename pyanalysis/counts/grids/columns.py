@@ -3,21 +3,28 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice, zip_longest
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pyanalysis.core.errors import InputError
+from pyanalysis.counts import headings
+from pyanalysis.counts.limits import MOST_COLUMNS, MOST_DISTINCT
 from pyanalysis.counts.outcomes import Outcomes
-from pyanalysis.counts.values import THOUSAND_OR_ONE, Value, is_number, is_word, key, value_of
+from pyanalysis.counts.values import Value, is_number, is_word, key, rolls_in_cell, values_of
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 type Rows = slice | NDArray[np.integer] | NDArray[np.bool_]
 
 
 ALL_ROWS = slice(None)
-FATE_SIGNS: dict[Value, Value] = {"+": 1, "-": -1}
 BLOCK = 1 << 16
 
 
@@ -37,14 +44,7 @@ class Column:
     @classmethod
     def of_codes(cls, name: str, cells: Sequence[object], codes: NDArray[np.integer]) -> Column:
         """From the distinct cells. Those that mean the same are merged, under their commonest spelling."""
-        values = [value_of(cell) for cell in cells]
-        if any(str(cell).strip().isdigit() for cell in cells):
-            # Beside 987, the cell 1.000 may well be a thousand: it stays text, and so is never miscounted.
-            values = [
-                str(c) if THOUSAND_OR_ONE.fullmatch(str(c)) else v for c, v in zip(cells, values, strict=True)
-            ]
-        if {"+", "-"} <= set(values) and all(value == 0 for value in values if is_number(value)):
-            values = [FATE_SIGNS.get(value, value) for value in values]
+        values = values_of(cells)
         keys = [key(value) for value in values]
         if len(set(keys)) == len(keys):
             return cls(name, tuple(values), codes)
@@ -72,11 +72,10 @@ class Column:
     def words(self) -> dict[str, int]:
         return {str(value): count for value, count in self.counts.items() if is_word(value)}
 
-    @property
-    def as_typed(self) -> str:
-        """How to name it in an option."""
-        name = re.sub(r"^column (?=[A-Z]+$)", "", self.name)
-        return f'"{name}"' if " " in name else name
+    @cached_property
+    def holds_lists(self) -> bool:
+        """Whether cells such as `4, 6` hold several rolls each."""
+        return bool(self.words) and 2 * sum(map(bool, map(rolls_in_cell, self.words))) > len(self.words)
 
     @property
     def filled(self) -> int:
@@ -105,19 +104,48 @@ class Column:
     def take(self, rows: Rows) -> Column:
         return Column(self.name, self.values, self.codes[rows])
 
-    def filled_down(self) -> Column:
-        """With each blank taking the value above it."""
-        last_filled = np.maximum.accumulate(np.where(self.holds([None]), 0, np.arange(len(self))))
-        return self.take(last_filled)
+    @property
+    def is_pair(self) -> bool:
+        return len(self.counts) < 20 and bool(self.outcomes().pair)
+
+    def is_named(self, *patterns: re.Pattern[str]) -> bool:
+        return headings.is_named(self.name, *patterns)
 
     def renamed(self, name: str) -> Column:
         return Column(name, self.values, self.codes)
+
+    def unpacked(self) -> Column:
+        """With a row for each roll of a cell that holds several."""
+        rolls: dict[Value, Sequence[Value]] = {
+            value: [*rolls_in_cell(value)] or [value] for value in self.counts
+        }
+        return Column.of_cells(self.name, [roll for cell in self.cells() for roll in rolls[cell]])
 
     def outcomes(self, name: str | None = None, rows: Rows = ALL_ROWS) -> Outcomes:
         """Some rows, or all. Every value of the whole column is listed, so that groups agree on them."""
         part = self if rows is ALL_ROWS else self.take(rows)
         counts = {value: part.counts.get(value, 0) for value in self.counts}
         return Outcomes(name or self.name, counts, part.codes, self.values)
+
+
+def columns_of(rows: Iterable[Sequence[object]]) -> list[Column]:
+    cells = list(islice(zip_longest(*rows), MOST_COLUMNS + 1))
+    return [Column.of_cells("", column) for column in cells]
+
+
+def series_column(name: str, series: pd.Series) -> Column:
+    try:
+        cells = series.astype("category").array
+    except TypeError:  # a cell holds a list
+        cells = series.map(str).astype("category").array
+    distinct, codes = cells.categories.tolist(), cells.codes
+    if len(distinct) > MOST_DISTINCT:
+        raise InputError(
+            f"A column is past the limit of {MOST_DISTINCT:,} different values. Remove any index or times."
+        )
+    if codes.min(initial=0) < 0:  # pandas' code for a missing value
+        distinct, codes = [*distinct, None], np.where(codes < 0, len(distinct), codes.astype(np.int32))
+    return Column.of_codes(name, distinct, codes)
 
 
 def _tally(codes: NDArray[np.integer], size: int) -> NDArray[np.int64]:

@@ -1,1 +1,0 @@
-"""From a file or a DataFrame to a table of named columns. Nothing here decides what the columns mean."""
