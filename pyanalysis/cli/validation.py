@@ -101,6 +101,9 @@ def compare(
     resolution: Annotated[
         str | None, option("R", "The error in a mean or sd that a pass rules out. [0.03]")
     ] = None,
+    tolerance: Annotated[
+        str | None, option("T", "For an approximation: the error in a mean or sd that is allowed.")
+    ] = None,
     prior: Prior = None,
     fair: Fair = None,
     scale: Scale = None,

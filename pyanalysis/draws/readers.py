@@ -11,18 +11,28 @@ import numpy as np
 import pandas as pd
 
 from pyanalysis.core.errors import InputError
-from pyanalysis.draws.chains import Draws, index_of, variable_of
+from pyanalysis.draws.chains import DIVERGENT, LOG_WEIGHT, Draws, by_variable, index_of, variable_of
+from pyanalysis.draws.labelled import from_labelled, read_labelled
 from pyanalysis.draws.stan_csv import read_stan_csv, settings_of
 from pyanalysis.draws.tables import from_frame, read_table
 
 LARGEST_FILE = 2 * 2**30
+SHORTEST_CHAIN = 8
+MOST_UNNAMED_CHAINS, SHORTEST_UNNAMED_CHAIN = 1000, 50
+_SAMPLERS_OWN = {
+    "diverging": DIVERGENT,
+    "divergent": DIVERGENT,
+    "is_divergent": DIVERGENT,
+    ".log_weight": LOG_WEIGHT,
+}
 _HDF5 = b"\x89HDF"
 
 
-def read_draws(source: Any, wanted: Sequence[str] = ()) -> Draws:
-    """From files, a CmdStanPy fit, a DataTree, a DataFrame, or arrays by name.
+def read_draws(source: Any, wanted: Sequence[str] = (), *, length: int | None = None) -> Draws:
+    """From files, a CmdStanPy fit, a NumPyro MCMC, a DataTree, a DataFrame, or arrays by name.
 
-    Arrays are (draw, ...) or (chain, draw, ...). The `wanted` names tell which, and name a bare array.
+    Arrays are (draw, ...) or (chain, draw, ...). The `wanted` names or a known `length` tell which, and
+    the names also serve a bare array.
     """
     if isinstance(source, Draws):
         return source
@@ -37,10 +47,16 @@ def read_draws(source: Any, wanted: Sequence[str] = ()) -> Draws:
     if hasattr(source, "column_names") and hasattr(source, "draws"):  # a CmdStanPy fit
         values = np.asarray(source.draws())
         return Draws(tuple(source.column_names), values.swapaxes(0, 1) if values.ndim == 3 else values[None])
-    if hasattr(source, "posterior") or hasattr(source, "data_vars"):
-        return _from_arviz(source)
+    if hasattr(source, "variational_sample"):  # CmdStanPy's ADVI
+        return Draws(tuple(source.column_names), np.asarray(source.variational_sample)[None])
+    if hasattr(source, "get_samples") and hasattr(source, "get_extra_fields"):  # NumPyro's MCMC
+        extra = source.get_extra_fields(group_by_chain=True) or {}
+        diverging = {DIVERGENT: extra["diverging"]} if "diverging" in extra else {}
+        return Draws.from_variables(source.get_samples(group_by_chain=True) | diverging)
+    if hasattr(source, "posterior") or hasattr(source, "dims"):
+        return from_labelled(source)
     try:
-        return _from_arrays(source, wanted)
+        return _from_arrays(source, wanted, length)
     except InputError:
         raise
     except (TypeError, ValueError) as error:
@@ -60,7 +76,8 @@ def renamed(draws: Draws, rename: Mapping[str, str]) -> Draws:
     # A renamed column takes the place of one that already had that name.
     taken = {new_name(name) for name in draws.names if new_name(name) != name}
     kept = draws.select([name for name in draws.names if new_name(name) != name or name not in taken])
-    return Draws(tuple(map(new_name, kept.names)), kept.values)
+    labels = {new_name(name): kept.labels[name] for name in kept.names if name in kept.labels}
+    return Draws(tuple(map(new_name, kept.names)), kept.values, labels)
 
 
 def holding(draws: Draws, wanted: Sequence[str]) -> Draws:
@@ -72,31 +89,29 @@ def holding(draws: Draws, wanted: Sequence[str]) -> Draws:
             f"The draws lack {_listed(missing)}. They hold {_listed(draws.parameter_names)}. "
             f"If it is one of those, give --rename NAME={variable_of(missing[0])} (`rename=` in Python)."
         )
-    extra = ["divergent__"] if "divergent__" in draws.names else []
+    extra = [DIVERGENT] if DIVERGENT in draws.names else []
     return Draws((*wanted, *extra), draws.select([*filter(None, columns), *extra]).values)
 
 
 def _listed(names: Sequence[str]) -> str:
-    elements: dict[str, list[str]] = {}
-    for name in names:
-        elements.setdefault(variable_of(name), []).append(name)
-    spans = [group[0] if len(group) == 1 else f"{group[0]} to {group[-1]}" for group in elements.values()]
+    spans = [
+        names[0] if len(names) == 1 else f"{names[0]} to {names[-1]}" for names in by_variable(names).values()
+    ]
     return ", ".join(spans[:12] + ["…"] * (len(spans) > 12)) or "nothing"
 
 
 def _read_file(file: Path, wanted: Sequence[str]) -> Draws:
-    if not file.is_file():
+    is_zarr = any((file / mark).exists() for mark in ("zarr.json", ".zgroup"))
+    if not (file.is_file() or is_zarr):
         raise InputError(f"There is no file of draws at {file}.")
     if file.stat().st_size > LARGEST_FILE:
         raise InputError(f"{file.name} is over the limit of 2 GB. Thin the draws, or keep fewer variables.")
-    with file.open("rb") as stream:
-        is_netcdf = stream.read(4) == _HDF5
     try:
-        if is_netcdf:
-            import xarray
-
-            with xarray.open_datatree(file, engine="h5netcdf", decode_timedelta=False) as tree:
-                return _from_arviz(tree)
+        if is_zarr:
+            return read_labelled(file, "zarr")
+        with file.open("rb") as stream:
+            if stream.read(4) == _HDF5:
+                return read_labelled(file, "h5netcdf")
         if file.suffix == ".npy":
             return _from_arrays(np.load(file), wanted)
         if file.suffix == ".npz":
@@ -121,44 +136,38 @@ def _read_posteriordb(file: Path) -> Draws:
     return _from_arrays(chains, ())
 
 
-def _from_arviz(tree: Any) -> Draws:
-    posterior = getattr(tree, "posterior", tree)
-    variables = {
-        str(name): array.transpose("chain", "draw", ...).values
-        for name, array in posterior.data_vars.items()
-        if {"chain", "draw"} <= set(array.dims)
-    }
-    if not variables:
-        raise InputError("Found no posterior group with the dimensions chain and draw.")
-    if (stats := getattr(tree, "sample_stats", None)) is not None and "diverging" in stats:
-        variables["divergent__"] = stats["diverging"].transpose("chain", "draw").values
-    return Draws.from_variables(variables)
-
-
-def _from_arrays(source: Any, wanted: Sequence[str]) -> Draws:
+def _from_arrays(source: Any, wanted: Sequence[str], length: int | None = None) -> Draws:
     if isinstance(source, list) and source and isinstance(source[0], Mapping):
         return Draws.join([Draws.from_chain(chain) for chain in source])
     if not isinstance(source, Mapping):
         if len(variables := set(map(variable_of, wanted))) != 1:
             raise InputError("Name the draws, as in {'mu': array}: a bare array suits one variable only.")
         source = {variables.pop(): source}
-    arrays = {str(name): np.asarray(array, dtype=float) for name, array in source.items()}
-    # A scalar's draws often come as a column.
-    arrays |= {
-        name: a[..., 0] for name, a in arrays.items() if name in wanted and a.ndim > 1 and a.shape[-1] == 1
+    arrays = {
+        _SAMPLERS_OWN.get(name, str(name)): np.asarray(array, dtype=float) for name, array in source.items()
     }
-    has_chains = _have_chains(arrays, wanted)
+    # A scalar's draws often come as a column.
+    scalars = set(wanted)
+    arrays |= {
+        name: a[..., 0] for name, a in arrays.items() if name in scalars and a.ndim > 1 and a.shape[-1] == 1
+    }
+    has_chains = _have_chains(arrays, wanted, length)
     draws = Draws.from_variables(arrays) if has_chains else Draws.from_chain(arrays)
-    if draws.chains > draws.length:
+    if draws.length < min(draws.chains, SHORTEST_CHAIN):
         raise InputError(
             f"Arrays are (chain, draw, ...), but these have {draws.chains:,} chains of {draws.length}."
         )
     return draws
 
 
-def _have_chains(arrays: Mapping[str, np.ndarray], wanted: Sequence[str]) -> bool:
+def _have_chains(arrays: Mapping[str, np.ndarray], wanted: Sequence[str], length: int | None) -> bool:
     """A wanted name's indices say how many axes are the variable's own. Failing that, chains are few."""
     own_axes = {variable_of(name): len(index_of(name)) for name in wanted}
     for name in filter(own_axes.__contains__, arrays):
         return arrays[name].ndim > own_axes[name] + 1
-    return all(array.ndim > 1 and len(array) <= array.shape[1] for array in arrays.values())
+    shapes = {array.shape[:2] for array in arrays.values()}
+    if len(shapes) != 1 or len(shape := shapes.pop()) < 2:
+        return False
+    if length is not None:
+        return shape[0] != length
+    return shape[0] < MOST_UNNAMED_CHAINS and shape[1] >= min(shape[0], SHORTEST_UNNAMED_CHAIN)

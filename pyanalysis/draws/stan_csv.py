@@ -1,10 +1,12 @@
-"""CmdStan's output files."""
+"""The output files of CmdStan and RStan."""
 
+import gzip
 import io
 import itertools
 import math
 import re
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -14,7 +16,7 @@ from pyanalysis.draws.chains import Draws, flat_name
 
 def settings_of(file: Path) -> dict[str, str]:
     """The settings that CmdStan writes in comments above the header. Empty for any other file."""
-    with file.open(encoding="utf-8-sig", errors="replace") as lines:
+    with io.TextIOWrapper(_opened(file), encoding="utf-8-sig", errors="replace") as lines:
         comments = "".join(itertools.takewhile(lambda line: line[0] == "#" or line.isspace(), lines))
     settings = dict(re.findall(r"#\s*(\w+) ?= ?([\w.+-]+)", comments))
     return settings if "stan_version_major" in settings else {}
@@ -22,13 +24,17 @@ def settings_of(file: Path) -> dict[str, str]:
 
 def read_stan_csv(file: Path) -> Draws:
     """One chain, without its warm-up."""
-    text = file.read_bytes()
+    with _opened(file) as stream:
+        text = stream.read()
     try:
         table = pd.read_csv(io.BytesIO(text), comment="#", dtype=float, encoding_errors="replace")
     except ValueError as error:
         raise InputError(f"{file.name} is not a whole CmdStan file: {str(error).strip()}") from None
     settings = settings_of(file)
     rows = table.to_numpy()
+    if "method" not in settings and "sampler_t" in settings:  # RStan's words for the same
+        samples = int(settings["iter"]) - int(settings["warmup"])
+        settings |= {"method": "sample", "num_warmup": settings["warmup"], "num_samples": str(samples)}
     if settings.get("method") == "sample":
         thin = int(settings.get("thin", 1))
         warmup, wanted = (math.ceil(int(settings[key]) / thin) for key in ("num_warmup", "num_samples"))
@@ -41,6 +47,10 @@ def read_stan_csv(file: Path) -> Draws:
     elif settings.get("method") == "variational":
         rows = rows[1:]  # the first row is the mean
     return Draws(tuple(map(_bracketed, table.columns)), rows[None])
+
+
+def _opened(file: Path) -> Any:
+    return gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb")
 
 
 def _bracketed(column: str) -> str:

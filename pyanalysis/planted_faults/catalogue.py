@@ -1,7 +1,14 @@
 """The planted faults, and the same runs with nothing wrong."""
 
-from pyanalysis.planted_faults import estimators, tampering
-from pyanalysis.planted_faults.trials import EvidenceFault, Fault, MetropolisFault, ModelFault, SamplerFault
+from pyanalysis.planted_faults import estimators, misshapen, tampering
+from pyanalysis.planted_faults.trials import (
+    EvidenceFault,
+    Fault,
+    MetropolisFault,
+    ModelFault,
+    SamplerFault,
+    ShapeFault,
+)
 
 SUBTLEST = SamplerFault("variance 0.4% too small", "die", 0.003, tampering.scaled(0.996**0.5))
 
@@ -26,6 +33,15 @@ FAULTS: tuple[Fault, ...] = (
     SamplerFault("warm-up left in", "die", None, tampering.warm_up_left_in),
     SamplerFault("one NaN", "die", None, tampering.one_nan),
     MetropolisFault("Hastings term omitted", "short run", None, hastings=False),
+    ShapeFault(
+        "correlation −0.95 for 0.95", "", None, misshapen.correlated(-0.95), misshapen.correlated(0.95)
+    ),
+    ShapeFault("a funnel's dependence lost", "", None, misshapen.shuffled_funnel, misshapen.funnel),
+    ShapeFault("central 24% never visited", "", None, misshapen.without_its_middle, misshapen.normal),
+    ShapeFault("one of 20 values never visited", "", None, misshapen.d20_with_a_face_skipped, misshapen.d20),
+    ShapeFault("mode of 1% missed", "", None, misshapen.normal, misshapen.with_far_mode(0.01, 20)),
+    ShapeFault("mode of 0.1% missed", "", 0.03, misshapen.normal, misshapen.with_far_mode(0.001, 100)),
+    ShapeFault("event of 1% never seen", "", None, misshapen.no_event, misshapen.rare_event),
     EvidenceFault("constant dropped", "die", None, estimators.dropped_constant),
     EvidenceFault("Bayes factor upside down", "die", None, estimators.upside_down),
     EvidenceFault("harmonic mean", "die", None, estimators.harmonic_mean),
@@ -42,6 +58,8 @@ CONTROLS: tuple[Fault, ...] = (
         for subject in ("short run", "sparse die")
     ),
     MetropolisFault("Hastings term kept", "short run", None, hastings=True),
+    ShapeFault("a funnel", "", None, misshapen.funnel, misshapen.funnel),
+    ShapeFault("a d20", "", None, misshapen.d20, misshapen.d20),
     EvidenceFault("bridge sampling", "die", None, estimators.unchanged),
 )
 

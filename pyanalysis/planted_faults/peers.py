@@ -9,7 +9,24 @@ from pyanalysis.draws import Draws
 from pyanalysis.draws.chains import variable_of
 from pyanalysis.reference.margin import Margin
 
-type Margins = Mapping[str, Margin]
+
+class EmpiricalMargin:
+    """From so many exact draws that the rules can take it as exact."""
+
+    def __init__(self, draws: np.ndarray) -> None:
+        self._ordered = np.sort(draws)
+
+    def mean(self) -> float:
+        return float(self._ordered.mean())
+
+    def std(self) -> float:
+        return float(self._ordered.std())
+
+    def cdf(self, x: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self._ordered, x, side="right") / len(self._ordered)
+
+
+type Margins = Mapping[str, Margin | EmpiricalMargin]
 
 # Each is written as "not within", so that NaN is a rejection.
 
@@ -33,7 +50,10 @@ def pymc_ks(draws: Draws, margins: Margins) -> bool:
 
     p_values = defaultdict(list)
     for name, margin in margins.items():
-        p_values[variable_of(name)].append(stats.kstest(draws.column(name).ravel()[::5], margin.cdf).pvalue)
+        if np.any(draws.column(name) % 1):  # it is no test of whole numbers, and would reject correct ones
+            p_values[variable_of(name)].append(
+                stats.kstest(draws.column(name).ravel()[::5], margin.cdf).pvalue
+            )
     with np.errstate(divide="ignore"):
         return not all(stats.combine_pvalues(each).pvalue >= 0.001 for each in p_values.values())
 

@@ -51,6 +51,8 @@ class Row:
     """In the median run."""
     rates: dict[str, Rate]
     """By rule, for the rules that apply."""
+    inconclusive: int = 0
+    """The runs that we neither failed nor passed."""
 
     @classmethod
     def of(cls, name: str, kind: str, outcomes: Sequence[Outcome]) -> Row:
@@ -58,7 +60,13 @@ class Row:
         rates = {
             rule: Rate(sum(rejections), len(rejections)) for rule, rejections in by_rule.items() if rejections
         }
-        return cls(name, kind, statistics.median_low(outcome.draws for outcome in outcomes), rates)
+        return cls(
+            name,
+            kind,
+            statistics.median_low(outcome.draws for outcome in outcomes),
+            rates,
+            sum(o.inconclusive for o in outcomes),
+        )
 
     def to_dict(self) -> dict[str, Any]:
         rates = {rule: vars(rate) | {"interval": rate.interval} for rule, rate in self.rates.items()}
@@ -83,10 +91,17 @@ class Audit(Result):
     def describe(self) -> Description:
         def table(title: str, rows: Sequence[Row]) -> Table:
             cells = [
-                [row.name, row.kind, f"{row.draws:,}", *(str(row.rates.get(r, "–")) for r in RULES)]
+                [
+                    row.name,
+                    row.kind,
+                    f"{row.draws:,}",
+                    str(row.rates[OURS]),
+                    str(row.inconclusive),
+                    *(str(row.rates.get(r, "–")) for r in RULES[1:]),
+                ]
                 for row in rows
             ]
-            return Table(title, ["fault", "kind", "draws", *RULES], cells)
+            return Table(title, ["fault", "kind", "draws", OURS, "inconclusive", *RULES[1:]], cells)
 
         alarms, best = self.false_alarms.rates[OURS], max(RULES[1:], key=self.caught)
         headline = (
@@ -95,8 +110,9 @@ class Audit(Result):
             f"{alarms.runs:,} correct runs. The best rule in common use ({best}) caught {self.caught(best)}."
         )
         reading = (
-            "Every rule saw the same draws. Only a fail is our catch, never an inconclusive. Our false "
-            f"alarms are budgeted at {BUDGET} a run. The other rules do not test Bayes factors."
+            "Every rule saw the same draws. Only a fail is our catch. Chains that mix badly are "
+            "inconclusive instead, which has its own column and is no pass. Our false alarms are budgeted at "
+            f"{BUDGET} a run. The other rules do not test Bayes factors."
         )
         caught = table("Runs rejected, with 95% intervals", [*self.faults, self.false_alarms])
         curve = [table("Power against the size of one fault", list(self.narrowings.values()))] * bool(

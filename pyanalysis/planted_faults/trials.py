@@ -1,7 +1,7 @@
 """One run with a fault of each kind, judged by every rule on the same draws."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import ClassVar
 
 import numpy as np
@@ -12,16 +12,20 @@ from pyanalysis.draws import Draws
 from pyanalysis.planted_faults.bench import Bench, Seed, Subject
 from pyanalysis.planted_faults.estimators import Estimator
 from pyanalysis.planted_faults.metropolis import metropolis
-from pyanalysis.planted_faults.peers import PEERS
+from pyanalysis.planted_faults.misshapen import Source
+from pyanalysis.planted_faults.peers import PEERS, EmpiricalMargin, Margins
 from pyanalysis.planted_faults.tampering import Tampering
 from pyanalysis.validation.evidence.bridge import Estimate
 from pyanalysis.validation.evidence.judge import EVIDENCE_SHARE, EvidenceCheck
 from pyanalysis.validation.evidence.marginal import log_marginal
-from pyanalysis.validation.posterior import Sampler, check_posterior
+from pyanalysis.validation.posterior import Reference, Sampler, check_posterior
+from pyanalysis.validation.posterior.check import as_reference
+from pyanalysis.validation.posterior.samplers import as_sampler
 from pyanalysis.validation.posterior.schedule import CHAINS, FIRST_LENGTH
 
 OURS = "pyanalysis"
 RULES = (OURS, *PEERS)
+EXACT_DRAWS_FOR_PEERS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Outcome:
     rejected: dict[str, bool]
     """By rule. For us only `fail` counts, and the peers have no rule for a Bayes factor."""
     draws: int
+    inconclusive: bool
 
 
 @dataclass(frozen=True)
@@ -42,18 +47,23 @@ class Fault:
 
     def trial(self, bench: Bench, seed: Seed) -> Outcome:
         subject = bench.subjects[self.subject]
+        return self._judged(
+            self.sampler(bench, subject), subject.reference, subject.case.posterior.margins, seed
+        )
+
+    def _judged(self, sampler: Sampler, reference: Reference, margins: Margins, seed: Seed) -> Outcome:
         batches: list[np.ndarray] = []
 
         def recorded(seed: Seed, length: int) -> Draws:
-            draws = self.sampler(bench, subject)(seed, length)
-            batches.append(draws.select(subject.reference.parameters).values.astype(np.float32))
+            draws = sampler(seed, length)
+            batches.append(draws.select(reference.parameters).values.astype(np.float32))
             return draws
 
         source = recorded if self.resolution else recorded(stream(seed, 0), FIRST_LENGTH)
-        check = check_posterior(source, subject.reference, stream(seed, 1), resolution=self.resolution)
-        draws = Draws(subject.reference.parameters, np.concatenate(batches, axis=1))
-        peers = {name: rule(draws, subject.case.posterior.margins) for name, rule in PEERS.items()}
-        return Outcome({OURS: check.verdict == "fail"} | peers, draws.size)
+        verdict = check_posterior(source, reference, stream(seed, 1), resolution=self.resolution).verdict
+        draws = Draws(reference.parameters, np.concatenate(batches, axis=1))
+        peers = {name: rule(draws, margins) for name, rule in PEERS.items()}
+        return Outcome({OURS: verdict == "fail"} | peers, draws.size, verdict == "inconclusive")
 
     def sampler(self, bench: Bench, subject: Subject) -> Sampler:
         raise NotImplementedError
@@ -100,6 +110,26 @@ class MetropolisFault(Fault):
 
 
 @dataclass(frozen=True)
+class ShapeFault(Fault):
+    """Against a function that draws from the target, as `check` takes one. It has no subject."""
+
+    kind = "shape"
+    wrong: Source
+    exact: Source
+
+    def trial(self, bench: Bench, seed: Seed) -> Outcome:
+        reference = as_reference(lambda rng, size: {"x": self.exact(rng, size)}, {})
+        sampler = as_sampler(self.wrong, reference.parameters, {})
+        assert callable(sampler)
+        return self._judged(sampler, reference, self._margins, seed)
+
+    @cached_property
+    def _margins(self) -> Margins:
+        exact = Draws.from_chain({"x": self.exact(np.random.default_rng(0), EXACT_DRAWS_FOR_PEERS)})
+        return {name: EmpiricalMargin(exact.column(name)[0]) for name in exact.names}
+
+
+@dataclass(frozen=True)
 class EvidenceFault(Fault):
     kind = "evidence"
     estimator: Estimator
@@ -115,4 +145,4 @@ class EvidenceFault(Fault):
         check = EvidenceCheck(
             wrong.value, wrong.standard_error, case.posterior.log_bf10, EVIDENCE_SHARE * BUDGET
         )
-        return Outcome({OURS: check.verdict == "fail"}, draws.size)
+        return Outcome({OURS: check.verdict == "fail"}, draws.size, check.verdict == "inconclusive")

@@ -84,6 +84,19 @@ def ranks(draws: Draws, name: str) -> Iterator[Picture]:
     yield picture
 
 
+def together(draws: Draws, one: str, other: str) -> Picture:
+    x, y = (
+        np.clip(draws.column(name).ravel()[:: draws.size // MOST_DOTS + 1], -LARGEST, LARGEST)
+        for name in (one, other)
+    )
+    title = f"How {shortened(one)} and {shortened(other)} go together"
+    picture = Picture(title, shortened(one), shortened(other), f"{counted(len(x), 'draw')} of the sampler's.")
+    picture.ax.plot(x, y, ".", color=ORANGE, ms=4, alpha=0.5)
+    number_ticks(picture.ax.xaxis, most=5)
+    number_ticks(picture.ax.yaxis)
+    return picture
+
+
 def divergences(draws: Draws, names: Sequence[str]) -> Iterator[Picture]:
     """Against the first two of `names`, or against time if there is only one."""
     if not draws.divergences:

@@ -1,15 +1,8 @@
-"""Stan's flat names, such as `theta[2]`, grouped for plotting."""
+"""Stan's flat names, such as `theta[2]`, shortened for plotting."""
 
 from collections.abc import Iterable
 
-from pyanalysis.draws.chains import index_of, variable_of
-
-
-def by_variable(names: Iterable[str]) -> dict[str, list[str]]:
-    groups: dict[str, list[str]] = {}
-    for name in names:
-        groups.setdefault(variable_of(name), []).append(name)
-    return groups
+from pyanalysis.draws.chains import index_of
 
 
 def element_labels(names: Iterable[str]) -> list[str]:

@@ -37,6 +37,12 @@ def test_null_moments_match_integration():
     assert scores.scores(z).var(axis=1) == pytest.approx(scores.NULL_VARIANCES, abs=1e-5)
 
 
+@pytest.mark.parametrize(("shift", "width"), [(0, 1), (0.3, 0.8), (-0.5, 1.5), (1.5, 1), (0, 2)])
+def test_shift_and_width_undo_the_clipping(shift, width):
+    z = stats.norm.ppf((np.arange(200_000) + 0.5) / 200_000, shift, width)
+    assert scores.shift_and_width(scores.scores(z).mean(axis=1)) == pytest.approx((shift, width), abs=0.002)
+
+
 def test_exact_draws_pass_at_a_stated_resolution():
     result = judged(die_draws())
     assert result.verdict == "pass"
@@ -76,35 +82,40 @@ def test_one_impossible_draw_fails(value):
     assert "theta[4]" in repr(result)
 
 
-def test_lost_correlation_needs_the_joint_quantity():
-    def correlated(rng, size):
-        return {"x": rng.multivariate_normal([0, 0], [[1, 0.5], [0.5, 1]], size)}
+def test_a_derived_quantity_sees_what_no_pair_shows():
+    def parity(rng, size):
+        x = rng.standard_normal((size, 3))
+        x[:, 2] = np.copysign(x[:, 2], x[:, 0] * x[:, 1])
+        return {"x": x}
 
     def independent(rng, size):
-        return {"x": rng.standard_normal((size, 2))}
+        return {"x": rng.standard_normal((size, 3))}
 
     product = {"product": lambda draws: draws["x"].prod(axis=1)}
-    alone = pyanalysis.check(independent, correlated, resolution=0.1, seed=0)
-    assert alone.verdict == "pass" and "correlations were not" in alone.notes[0]
-    assert pyanalysis.check(independent, correlated, derived=product, seed=0).verdict == "fail"
-    assert pyanalysis.check(correlated, correlated, derived=product, seed=0).verdict == "pass"
+    result = pyanalysis.check(independent, parity, derived=product, seed=0)
+    assert result.verdict == "fail" and "product" in result.describe().headline
+    assert pyanalysis.check(parity, parity, derived=product, resolution=0.1, seed=0).verdict == "pass"
 
 
 def test_a_light_tail_is_named():
     u = stats.norm.cdf(normal_draws(size=5000))
     squeezed = np.where((u > 0.95) & (u < 0.97), 0.949, u)
     result = pyanalysis.check({"mu": stats.norm.ppf(squeezed)}, NORMAL, seed=0)
+    assert result.verdict == "fail" and "pile up" in result.cases[0].doubts[0]
+    lighter = np.where((u > 0.99) & (np.random.default_rng(1).random(u.shape) < 0.9), 1.98 - u, u)
+    result = pyanalysis.check({"mu": stats.norm.ppf(lighter)}, NORMAL, seed=0)
     assert "upper tail of mu is too light" in result.describe().headline
 
 
-def test_stuck_constant_and_copied_chains_fail():
+def test_stuck_chains_are_inconclusive_and_copied_ones_fail():
     x = normal_draws()
-    for draws, words in [
-        (np.vstack([x[:3], np.full(1000, 0.3)]), "stuck"),
-        (0 * x, "moves"),
-        (x[[0, 1, 1]], "copy"),
+    for draws, verdict, words in [
+        (np.vstack([x[:3], np.full(1000, 0.3)]), "inconclusive", "chain 4 is stuck"),
+        (0 * x, "inconclusive", "no chain ever moves"),
+        (x[[0, 1, 1]], "fail", "chain 3 is a copy of chain 2"),
     ]:
-        assert words in " ".join(pyanalysis.check({"mu": draws}, NORMAL, seed=0).cases[0].findings)
+        result = pyanalysis.check({"mu": draws}, NORMAL, seed=0)
+        assert result.verdict == verdict and words in result.describe().headline
 
 
 def test_weak_draws_are_inconclusive_unless_provably_wrong():
@@ -210,7 +221,53 @@ def test_a_run_draws_what_it_needs_and_stops_early_on_a_fault():
     verdict, coarse, reached = drawn(0, 0.04)
     assert verdict == "pass" and reached <= 0.04
     assert drawn(0, 0.01)[1] == pytest.approx(16 * coarse, rel=0.25)
-    assert drawn(0.5, 0.001)[:2] == ("fail", 4000)
+    assert drawn(0.5, 0.001)[:2] == ("fail", 8000)  # one batch, and one to confirm it
+
+
+def test_a_live_sampler_aims_for_what_stored_reference_draws_allow():
+    def sampler(rng, size):
+        return rng.normal(size=size)
+
+    reference = {"mu": normal_draws(size=2500)}
+    result = pyanalysis.check(sampler, reference, seed=0)
+    assert result.verdict == "pass" and 0.05 < result.resolution < 0.08
+    assert result.cases[0].posterior.draws < 50_000
+    finer = pyanalysis.check(sampler, reference, resolution=0.01, seed=0)
+    assert "the reference's draws allow" in finer.describe().headline
+    assert finer.cases[0].posterior.draws < 50_000
+
+
+def test_a_failure_that_fresh_runs_do_not_repeat_is_no_failure():
+    calls = []
+
+    def unlucky_at_first(rng, size):
+        calls.append(size)
+        return rng.normal(0.15 * (len(calls) <= 4), 1, size)
+
+    assert pyanalysis.check(unlucky_at_first, NORMAL, seed=0).verdict != "fail"
+    assert len(calls) >= 4 + 32
+
+
+def test_an_unknown_count_of_divergences_says_so():
+    result = pyanalysis.check({"mu": normal_draws()}, NORMAL, seed=0)
+    assert "no record of divergences" in repr(result)
+    assert result.to_dict()["cases"][0]["posterior"]["divergences"] is None
+    flagged = {"mu": normal_draws(), "diverging": np.arange(4000).reshape(4, 1000) < 10}
+    assert "10 divergent" in repr(pyanalysis.check(flagged, NORMAL, seed=0))
+
+
+@pytest.mark.parametrize(
+    ("shift", "width", "verdict"),
+    [(0.06, 0.95, "pass"), (0.16, 1, "fail"), (0, 1.15, "fail"), (0.1, 1, "inconclusive")],
+)
+def test_a_tolerance_passes_what_is_shown_to_be_within_it(shift, width, verdict):
+    result = pyanalysis.check(
+        {"mu": shift + width * normal_draws(size=10_000)}, NORMAL, tolerance=0.1, seed=0
+    )
+    assert result.verdict == verdict
+    held = np.diff(stats.norm.cdf(stats.norm.ppf([0.05, 0.95], shift, width)))[0]
+    assert result.to_frame()["coverage_90"][0] == pytest.approx(held, abs=4 * (0.09 / 40_000) ** 0.5)
+    assert "90% intervals hold" in result.describe().blocks[0]
 
 
 def test_a_sampler_that_barely_mixes_is_given_up_on():

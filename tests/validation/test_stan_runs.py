@@ -16,6 +16,7 @@ from pyanalysis.backends.stan.sampling import Settings
 from pyanalysis.backends.stan.toolchain import toolchain
 from pyanalysis.models import suite
 from pyanalysis.validation.evidence.bridge import log_integral
+from pyanalysis.validation.posterior.dependence import PAIRS
 from pyanalysis.validation.stan_targets import program_target
 
 X = [2.1, 0.4, 1.7, 3.0, 1.2]
@@ -43,7 +44,8 @@ def test_the_whole_suite_passes_at_a_coarse_resolution():
     for case in result.cases:
         assert case.evidence.standard_error < (0.01 if len(case.posterior.quantities) <= 22 else 0.1)
     # The whole budget, and no more, is shared out.
-    scores = sum(quantity.alphas.sum() for c in result.cases for quantity in c.posterior.quantities)
+    tested = [quantity for case in result.cases for quantity in case.posterior.tested]
+    scores = sum(it.alphas.sum() * getattr(it.joint, "rivals", PAIRS) / PAIRS for it in tested)
     assert 0.0007 < scores + sum(c.evidence.budget for c in result.cases) < 0.001
 
 

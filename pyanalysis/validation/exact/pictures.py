@@ -9,10 +9,11 @@ import numpy as np
 
 from pyanalysis.core.results import Chart, Mark, Series
 from pyanalysis.core.words import percent
+from pyanalysis.draws.chains import by_variable
 from pyanalysis.report.plots.canvas import Picture
 from pyanalysis.report.plots.chart import draw_chart
 from pyanalysis.report.plots.densities import grid_for, prior_density, shaded_density
-from pyanalysis.validation.variables import by_variable, element_labels
+from pyanalysis.validation.variables import element_labels
 
 if TYPE_CHECKING:
     from pyanalysis.validation.exact.exact import Exact

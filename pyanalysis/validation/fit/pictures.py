@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from pyanalysis.core.results import Chart, Series
+from pyanalysis.draws.chains import by_variable
 from pyanalysis.report.plots.canvas import Picture
 from pyanalysis.report.plots.chart import draw_chart
 from pyanalysis.validation import draw_pictures
-from pyanalysis.validation.variables import by_variable, element_labels
+from pyanalysis.validation.variables import element_labels
 
 if TYPE_CHECKING:
     from pyanalysis.validation.fit.fit import Fit

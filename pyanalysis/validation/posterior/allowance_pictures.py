@@ -20,18 +20,18 @@ if TYPE_CHECKING:
 MOST_QUANTITIES, MOST_CASES = 12, 60
 FARTHEST = 100
 X_LABEL = "Error ÷ what chance allows"
-TEST_MARKERS = ("o", "s", "<", ">")
+TEST_MARKERS = ("o", "s", "<", ">", "D")
 
 
 def of_quantities(check: PosteriorCheck) -> Iterator[Picture]:
     if not check.quantities:
         return
-    ranked = sorted(check.quantities, key=lambda quantity: -_used(quantity).max())
+    ranked = sorted(check.tested, key=lambda quantity: -_used(quantity).max())
     shown = ranked[:MOST_QUANTITIES]
     title = (
         "Every test" if shown == ranked else f"Tests of the {len(shown)} worst of {len(ranked)} quantities"
     )
-    caption = "Four tests a quantity. One mark past the dashed line fails the check."
+    caption = "Five tests a quantity. One mark past the dashed line rules out a pass."
     used = np.array([_used(quantity) for quantity in shown])
     if check.verdict != "pass" and used.max() <= 1:
         caption += " None is past it here: the trouble is the one named in the verdict."
@@ -62,11 +62,11 @@ def worst_first(cases: Sequence[CaseCheck]) -> list[CaseCheck]:
 
 
 def _used(quantity: QuantityCheck) -> np.ndarray:
-    return np.asarray(np.fmin(np.abs(quantity.t / quantity.limits), FARTHEST))
+    return np.asarray(np.fmin(quantity.excess, FARTHEST))
 
 
 def _most_used(case: CaseCheck) -> float:
-    used = [_used(quantity).max() for quantity in case.posterior.quantities]
+    used = [_used(quantity).max() for quantity in case.posterior.tested]
     if evidence := case.evidence:
         used.append(np.fmin(abs(evidence.estimate - evidence.exact) / evidence.allowed, FARTHEST))
     return float(max(used, default=0))

@@ -18,13 +18,15 @@ from pyanalysis.core.verdicts import assert_passed
 from pyanalysis.draws.readers import read_draws
 from pyanalysis.validation.posterior import Reference, check_posterior
 from pyanalysis.validation.posterior.comparison import CaseCheck, Comparison
-from pyanalysis.validation.posterior.distributions import scalar_margins
+from pyanalysis.validation.posterior.ledger import FEWEST_REFERENCE_DRAWS
+from pyanalysis.validation.posterior.margins import Margins
 from pyanalysis.validation.posterior.reference import Derived
-from pyanalysis.validation.posterior.samplers import Rename, as_sampler, one_chain, renames
-from pyanalysis.validation.posterior.schedule import chosen_resolution
+from pyanalysis.validation.posterior.samplers import Rename, as_sampler, one_run, renames
+from pyanalysis.validation.posterior.schedule import chosen_size
 from pyanalysis.validation.stan_targets import program_target, stan_versions
 
-FEWEST_REFERENCE_DRAWS = 1000
+TRIAL_SIZE = 97
+"""To learn the names that a function draws. No variable is likely to have an axis of this length."""
 
 
 def check(
@@ -35,6 +37,7 @@ def check(
     derived: Mapping[str, Derived] | None = None,
     rename: Rename = None,
     resolution: Number | None = None,
+    tolerance: Number | None = None,
     seed: int | None = None,
     jobs: int | None = None,
     warmup: int = Settings.warmup,
@@ -47,13 +50,14 @@ def check(
     returns one chain, past its warm-up, as arrays by name.
 
     `reference` is SciPy distributions by name, stored reference draws, or a function `(rng, size) -> draws`
-    of independent exact draws. With either kind of draws, `derived` adds joint quantities, such as
-    `{"log likelihood": lambda draws: ...}`. Without one, wrong correlations pass unseen.
+    of independent exact draws. With either kind of draws, the parameters' dependence is tested too, and
+    `derived` adds quantities of your own, such as `{"log likelihood": lambda draws: ...}`.
     """
-    seed, wanted, names = chosen_seed(seed), chosen_resolution(resolution), renames(rename)
+    seed, names = chosen_seed(seed), renames(rename)
+    wanted, allowed = chosen_size(resolution, "--resolution"), chosen_size(tolerance, "--tolerance")
     if isinstance(sampler, Mapping) and any(map(_is_distribution, sampler.values())):
         raise InputError("The sampler comes first and the reference second: check(sampler, reference).")
-    truth = _as_reference(reference, dict(derived or {}))
+    truth = as_reference(reference, dict(derived or {}))
     is_file = isinstance(sampler, str | os.PathLike)
     name = Path(sampler).name if is_file else getattr(sampler, "__name__", "<lambda>")
     if is_file and name.lower().endswith(".stan"):
@@ -62,11 +66,15 @@ def check(
         raise InputError("`data` goes with a Stan program, and this sampler is not a .stan file.")
     with progress("Checking", 1) as advance:
         source = as_sampler(sampler, truth.parameters, names)
-        posterior = check_posterior(source, truth, stream(seed), resolution=wanted, advance=advance)
-    margins_only = len(truth.parameters) > 1 and not truth.derived
-    notes = ("Each parameter was checked alone, so their correlations were not.",) * margins_only
+        posterior = check_posterior(
+            source, truth, stream(seed), resolution=wanted, tolerance=allowed, advance=advance
+        )
+    margins_only = len(truth.parameters) > 1 and truth.draws is None
+    notes = (
+        "The reference describes each parameter alone, so their dependence was not checked.",
+    ) * margins_only
     case = CaseCheck("your sampler" if name == "<lambda>" else name, posterior)
-    return Comparison((case,), notes, seed, stan_versions(sampler))
+    return Comparison((case,), notes, seed, stan_versions(sampler), allowed)
 
 
 def assert_posterior(sampler: Any, reference: Any, **options: Any) -> Comparison:
@@ -79,22 +87,23 @@ def _is_distribution(value: object) -> bool:
     return hasattr(value, "cdf") or hasattr(value, "rvs")
 
 
-def _as_reference(given: Any, derived: dict[str, Derived]) -> Reference:
+def as_reference(given: Any, derived: Mapping[str, Derived]) -> Reference:
+    if isinstance(given, Reference):
+        return given
     if isinstance(given, Mapping) and any(map(_is_distribution, given.values())):
-        exact = {
-            flat: it for name, value in given.items() for flat, it in scalar_margins(name, value).items()
-        }
+        exact = [Margins(name, value) for name, value in given.items()]
         if derived:
             raise InputError(
                 "`derived` needs joint reference draws, which one distribution a name cannot give."
             )
-        return Reference(tuple(exact), exact)
+        return Reference(tuple(name for margins in exact for name in margins.names), exact)
     if _is_distribution(given):
         raise InputError("Name the reference distribution, as in {'mu': scipy.stats.norm(0, 1)}.")
     if callable(given):
-        names = read_draws(given(np.random.default_rng(0), 100)).parameter_names
-        return Reference(names, {}, lambda rng, size: one_chain(given, rng, size, names), derived)
+        first = one_run(given, np.random.default_rng(0), TRIAL_SIZE, ())
+        names = first.parameter_names
+        return Reference(names, (), lambda rng, size: one_run(given, rng, size, names), derived, first.labels)
     draws = read_draws(given)
     if draws.size < FEWEST_REFERENCE_DRAWS:
         raise InputError(f"A reference needs {FEWEST_REFERENCE_DRAWS:,} draws or more, not {draws.size:,}.")
-    return Reference(draws.parameter_names, {}, draws, derived)
+    return Reference(draws.parameter_names, (), draws, derived, draws.labels)

@@ -22,7 +22,7 @@ from pyanalysis.validation.evidence.judge import EVIDENCE_SHARE, check_evidence
 from pyanalysis.validation.posterior import Reference, check_posterior
 from pyanalysis.validation.posterior.comparison import CaseCheck, Comparison
 from pyanalysis.validation.posterior.samplers import Rename, as_sampler, renames
-from pyanalysis.validation.posterior.schedule import chosen_resolution
+from pyanalysis.validation.posterior.schedule import chosen_size
 from pyanalysis.validation.stan_targets import our_targets, stan_versions, users_targets
 
 
@@ -35,6 +35,7 @@ def compare(
     stan_data: Mapping[str, Any] | PathLike | None = None,
     rename: Rename = None,
     resolution: Number | None = None,
+    tolerance: Number | None = None,
     seed: int | None = None,
     jobs: int | None = None,
     warmup: int = Settings.warmup,
@@ -44,13 +45,15 @@ def compare(
 ) -> Comparison:
     """Does MCMC agree with the exact answer? With no model, the whole suite.
 
-    A correct sampler fails with probability at most 0.001. A pass rules out, with 95% power, a mean off
-    by `resolution` sd and an sd off by that share.
+    The run is set to fail a correct sampler once in 1,000 at most. A pass rules out, with 95% power, a shift
+    of `resolution` sd and a width off by that share. With a `tolerance`, for approximate methods, errors up
+    to that size are allowed, and a pass shows that they are within it.
 
     `draws` are files, a CmdStanPy fit, a DataTree, arrays or a function `(rng, size) -> draws`. `stan` is
     a program of your own. `options` are the model's (`prior`, `fair`, `scale`, `stopping`) and its reader's.
     """
-    seed, runner, wanted = chosen_seed(seed), Runner(jobs), chosen_resolution(resolution)
+    seed, runner = chosen_seed(seed), Runner(jobs)
+    wanted, allowed = chosen_size(resolution, "--resolution"), chosen_size(tolerance, "--tolerance")
     settings, names = Settings(warmup, adapt_delta, timeout), renames(rename)
     ours = draws is None and stan is None
     if draws is not None and stan is not None:
@@ -78,6 +81,7 @@ def compare(
                 references[i],
                 stream(seed, i, 0),
                 resolution=wanted,
+                tolerance=allowed,
                 budget=budget * (1 - EVIDENCE_SHARE * ours),
                 advance=lambda share: advance(share * weights[i]),
             )
@@ -92,7 +96,7 @@ def compare(
     if stan is not None:
         notes.append(f"Your program was given {_shown(sources[0].data)}.")
     return Comparison(
-        tuple(checked[i] for i in range(len(cases))), tuple(notes), seed, stan_versions(sources[0])
+        tuple(checked[i] for i in range(len(cases))), tuple(notes), seed, stan_versions(sources[0]), allowed
     )
 
 

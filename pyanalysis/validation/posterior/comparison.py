@@ -13,8 +13,7 @@ from pyanalysis.core.verdicts import BUDGET, POWER, Verdict, worst
 from pyanalysis.core.words import counted, percent, rounded_up, to_precision
 from pyanalysis.report.result import Result
 from pyanalysis.validation.evidence.judge import EvidenceCheck
-from pyanalysis.validation.posterior import PosteriorCheck
-from pyanalysis.validation.posterior.scores import LOCATION
+from pyanalysis.validation.posterior import PosteriorCheck, findings
 from pyanalysis.validation.wording import MOST_FINDINGS, MOST_QUANTITIES
 
 if TYPE_CHECKING:
@@ -52,6 +51,7 @@ class Comparison(Result):
     notes: tuple[str, ...]
     seed: int
     versions: dict[str, str]
+    tolerance: float | None = None
 
     @property
     def verdict(self) -> Verdict:
@@ -59,7 +59,7 @@ class Comparison(Result):
 
     @property
     def resolution(self) -> float:
-        """A pass rules out a mean off by this many sd, and an sd off by this share."""
+        """A pass rules out a shift of this many sd, and a width off by this share."""
         return max(case.posterior.resolution for case in self.cases)
 
     def describe(self) -> Description:
@@ -67,11 +67,12 @@ class Comparison(Result):
         one = len(self.cases) == 1
         tables = [_quantity_table(self.cases[0].posterior) if one else _case_table(self.cases)]
         tables.append(_evidence_table(self.cases))
-        risk = f"A correct sampler fails this whole run with probability at most {BUDGET}."
+        risk = f"The whole run is set to fail a correct sampler {BUDGET:.1%} of the time at most."
         return Description(
             self._headline(),
             [
-                f"{self._ruled_out()} {risk}" if self.verdict == "pass" else risk,
+                *self._size_of_error(),
+                f"{self._ruled_out()} {risk}" if self.verdict == "pass" and not self.tolerance else risk,
                 *filter(None, (_troubles(case, after_headline=one) for case in troubled)),
                 *self.notes,
                 *(table for table in tables if table.rows),
@@ -85,6 +86,7 @@ class Comparison(Result):
             for case in self.cases
         ]
         rates = {"false_alarm_rate": BUDGET, "power": POWER, "resolution": self.resolution}
+        rates |= {"tolerance": self.tolerance} if self.tolerance else {}
         record = {"notes": self.notes, "seed": self.seed, "versions": self.versions}
         return {"verdict": self.verdict} | rates | {"cases": cases} | record
 
@@ -107,19 +109,37 @@ class Comparison(Result):
         if self.verdict == "pass":
             what = "posterior and Bayes factor agree" if cases[0].evidence else "draws agree"
             where = f"for {cases[0].name}" if len(cases) == 1 else f"in all {len(cases)} cases"
-            return f"PASS: {where}, the {what} with the reference."
+            within = f", to within {percent(self.tolerance)}" if self.tolerance else ""
+            return f"PASS: {where}, the {what} with the reference{within}."
         share = f" in {len(cases)} of {len(self.cases)} cases" if len(self.cases) > 1 else ""
         trouble = (cases[0].findings or cases[0].doubts)[0]
         return f"{self.verdict.upper()}{share}: for {cases[0].name}, {trouble}."
 
+    def _size_of_error(self) -> list[str]:
+        parameters = [it for case in self.cases for it in case.posterior.parameters]
+        if not (self.tolerance and parameters):
+            return []
+        shift = findings.shifted(max(parameters, key=lambda it: abs(it.shift)))
+        width = findings.widened(max(parameters, key=lambda it: abs(it.width - 1)))
+        held = sorted(it.coverage(0.9) for it in parameters)
+        span = " to ".join(dict.fromkeys(f"{share:.1%}" for share in (held[0], held[-1])))
+        return [f"At worst, {shift}, and {width}. The draws' 90% intervals hold {span} of the posterior."]
+
     def _ruled_out(self) -> str:
         size = rounded_up(self.resolution)
-        errors = [f"any parameter's mean off by {size:g} sd", f"any sd off by {percent(size)}"]
+        errors = [f"a shift of {size:g} sd in any parameter", f"a change of {percent(size)} in its width"]
         if factors := sorted(case.evidence.resolution for case in self.cases if case.evidence):
             median, most = (percent(rounded_up(factors[i])) for i in (len(factors) // 2, -1))
             by_case = f" in the median case ({most} in the worst)" * (median != most)
             errors.append(f"a Bayes factor off by {median}{by_case}")
-        return f"With {POWER:.0%} power, this rules out {', '.join(errors[:-1])} and {errors[-1]}."
+        unseen = np.max([case.posterior.largest_unseen for case in self.cases], axis=0)
+        tail, anywhere = (percent(rounded_up(share)) for share in unseen)
+        elsewhere = f", or up to {anywhere} elsewhere" * (tail != anywhere)
+        return (
+            f"With {POWER:.0%} power, this rules out {', '.join(errors[:-1])} and {errors[-1]}. "
+            f"The draws could still lack a region that holds up to {tail} of a parameter's probability in a "
+            f"tail{elsewhere}. If that lies far out, their raw mean and sd can be off by more."
+        )
 
 
 def _troubles(case: CaseCheck, *, after_headline: bool) -> str | None:
@@ -135,16 +155,20 @@ def _case_table(cases: tuple[CaseCheck, ...]) -> Table:
     rows = []
     for case in cases:
         check = case.posterior
-        mixing = [f"{check.draws:,}", f"{check.ess:,.0f}", f"{check.rhat:.3f}", f"{check.divergences:,}"]
+        diverged = "unknown" if check.divergences is None else f"{check.divergences:,}"
+        mixing = [f"{check.draws:,}", f"{check.ess:,.0f}", f"{check.rhat:.3f}", diverged]
         rows.append([case.name, check.verdict, *mixing, percent(rounded_up(check.resolution))])
     return Table("Posteriors", columns, rows)
 
 
 def _quantity_table(check: PosteriorCheck) -> Table:
-    title = f"{counted(check.draws, 'draw')}, {check.divergences:,} divergent"
+    diverged = (
+        "with no record of divergences" if check.divergences is None else f"{check.divergences:,} divergent"
+    )
+    title = f"{counted(check.draws, 'draw')}, {diverged}"
     shown = list(check.quantities)
     if len(shown) > MOST_QUANTITIES:
-        shown = sorted(shown, key=lambda quantity: quantity.p_values.min())[:MOST_QUANTITIES]
+        shown = sorted(shown, key=lambda quantity: -quantity.excess.max())[:MOST_QUANTITIES]
         title += f"; the {MOST_QUANTITIES} of {len(check.quantities)} quantities furthest from the reference"
     rows = [
         [
@@ -153,15 +177,15 @@ def _quantity_table(check: PosteriorCheck) -> Table:
                 to_precision(getattr(quantity, key), quantity.exact_sd)
                 for key in ("mean", "exact_mean", "sd", "exact_sd")
             ),
-            f"{quantity.ess[LOCATION]:,.0f}",
+            f"{quantity.ess.min():,.0f}",
             f"{quantity.rhat:.3f}",
-            f"{np.abs(quantity.t).max():.1f}",
-            "FAIL" if quantity.finding else "ok",
+            f"{quantity.excess.max():.2f}",
+            "FAIL" if quantity.proved else "in doubt" if quantity.is_suspect else "ok",
         ]
         for quantity in shown
     ]
     return Table(
-        title, ["quantity", "mean", "exact", "sd", "exact", "ESS", "R-hat", "worst |t|", "tests"], rows
+        title, ["quantity", "mean", "exact", "sd", "exact", "ESS", "R-hat", "error ÷ limit", "tests"], rows
     )
 
 

@@ -1,80 +1,87 @@
-"""The sampler's scores, and the reference's own where its CDF comes from draws."""
+"""The sampler's totals, and the reference's own where a CDF comes from its draws."""
+
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from pyanalysis.core.errors import InputError
 from pyanalysis.draws import Draws
-from pyanalysis.draws.rounding import Rounding
+from pyanalysis.validation.posterior.errors import Errors
 from pyanalysis.validation.posterior.reference import Reference
-from pyanalysis.validation.posterior.scale import Scale
-from pyanalysis.validation.posterior.totals import Totals
+from pyanalysis.validation.posterior.ruler import Ruler
+from pyanalysis.validation.posterior.ties import Ties
+from pyanalysis.validation.posterior.totals import CUTS, Totals
 
-REFERENCE_BATCH = 20_000
-REFERENCE_DRAWS_AN_EFFECTIVE_DRAW = 6
-FARTHEST_IN_RANGES = 10
+LARGEST_BATCH = 5_000_000  # numbers held at once
+MOST_REFERENCE_DRAWS, FEWEST_REFERENCE_DRAWS = 20_000, 1000
+"""In one batch."""
+REFERENCE_DRAWS, JOINT_REFERENCE_DRAWS = 6, 1.5
+"""For each of the sampler's effective draws."""
+LONGEST_INDEPENDENT_TIME = 1.25
+FALSE_SCATTER = 0.002
+"""About how often, in a whole run, batches overrule a true ESS by chance."""
 
 
 class Ledger:
-    """A CDF from draws is fixed by the first of them. Later ones measure its error, which we subtract."""
+    """A CDF from draws is fixed by the first of them. All of them measure its error, which we subtract."""
 
     def __init__(self, reference: Reference, first: Draws, rng: np.random.Generator) -> None:
-        self.reference = reference
-        self.rounding = Rounding.of(first.select(reference.parameters).values)
+        self.reference, self._rng = reference, rng
         self.chains = first.chains
-        self.size = self.divergences = 0
-        self.strays: dict[str, float] = {}
-        """Values far outside all the reference's draws. Clipped scores would not see them."""
-        self._rng = rng
+        theirs = None if reference.draws is None else self._reference_batch()
+        self.ruler = Ruler(reference, first, theirs, rng)
+        self.size = 0
+        self.pile: str | None = None
+        self.errors: dict[str, Errors] = {}
+        """Each quantity's totals, and how sure they are."""
+        self.baselines: dict[str, Errors] = {}
+        self._independent: set[str] = set()
+        if theirs is not None:
+            estimated = set(self.ruler.names) - reference.moments.keys()
+            self._enter(self.baselines, self.ruler.quantities(theirs), estimated, self.ruler.pilot)
+            # A function should give independent draws. Where its first ones are, the rest need no ESS.
+            self._independent = {
+                n for n, it in self.baselines.items() if it.times.max() < LONGEST_INDEPENDENT_TIME
+            }
 
-        self.scales = dict(reference.exact_scales)
-        estimated = [name for name in reference.quantities if name not in self.scales]
-        self.baselines: dict[str, Totals] = {}
-        typical = {name: reference.exact[name].ppf(np.linspace(0.01, 0.99, 21)) for name in reference.exact}
-        if estimated:
-            draws = self._reference_batch()
-            typical |= {name: draws.column(name) for name in estimated if name in reference.parameters}
-            sample = self._quantities_of(draws)
-            self.scales |= {name: Scale.of_draws(sample.column(name)) for name in estimated}
-            self.baselines = {name: Totals(self.scales[name].quantile(0)) for name in estimated}
-            self._score(sample, self.baselines, independent=callable(reference.draws))
-        self.totals = {name: Totals(self.scales[name].quantile(0)) for name in reference.quantities}
-        # A draw takes a random place in its cell, so cells as wide as the posterior would pass anything.
-        self.too_coarse = [name for name, values in typical.items() if self.rounding.blurs(values)]
-
-    def add(self, quantities: Draws, divergences: int) -> None:
+    def add(self, quantities: Draws) -> None:
         self.size += quantities.size
-        self.divergences += divergences
-        self._score(quantities, self.totals, independent=False)
-        for name in self.baselines.keys() & self.reference.parameters:
-            low, high = self.scales[name].points[[0, -1]]
-            margin = FARTHEST_IN_RANGES * (high - low) + self.rounding.step(high)
-            for extreme in quantities.column(name).min(), quantities.column(name).max():
-                if not low - margin <= extreme <= high + margin:
-                    self.strays[name] = float(extreme)
-        self._grow_reference()
+        self.pile = self._enter(self.errors, quantities, set(self.ruler.names)).pile or self.pile
+        while callable(self.reference.draws) and (short := set(self._short_baselines())):
+            self._enter(self.baselines, self.ruler.quantities(self._reference_batch()), short)
 
-    def _grow_reference(self) -> None:
-        """Keep the reference's error small beside the sampler's, where more of its draws can be had."""
-        if not (self.baselines and callable(self.reference.draws)):
-            return
-        size = REFERENCE_DRAWS_AN_EFFECTIVE_DRAW * min(self.totals[name].ess.min() for name in self.baselines)
-        while any(baseline.size < size for baseline in self.baselines.values()):
-            self._score(self._quantities_of(self._reference_batch()), self.baselines, independent=True)
+    def centre(self, name: str) -> float:
+        """Subtracted from the raw values, so that a tiny spread keeps its digits."""
+        return float(self.ruler.scales[name].quantiles(0))
+
+    def _short_baselines(self) -> Iterator[str]:
+        """Keep the reference's error small beside the sampler's."""
+        ess = min((self.errors[name].ess.min() for name in self.baselines), default=0)
+        for name, baseline in self.baselines.items():
+            if baseline.totals.size < ess * (
+                JOINT_REFERENCE_DRAWS if name in self.ruler.joint else REFERENCE_DRAWS
+            ):
+                yield name
 
     def _reference_batch(self) -> Draws:
         source = self.reference.draws
-        if source is None:
-            raise InputError("A derived quantity needs joint reference draws, not one distribution a name.")
-        return source(self._rng, REFERENCE_BATCH) if callable(source) else source
+        assert source is not None
+        size = np.clip(
+            LARGEST_BATCH // len(self.reference.parameters), FEWEST_REFERENCE_DRAWS, MOST_REFERENCE_DRAWS
+        )
+        return (source(self._rng, int(size)) if callable(source) else source).resampled(self._rng)
 
-    def _quantities_of(self, draws: Draws) -> Draws:
-        sample = self.reference.quantities_of(draws, self.rounding)
-        if np.isnan(sample.values).any():
-            raise InputError("The reference draws, or a quantity derived from them, hold NaN.")
-        return sample
-
-    def _score(self, quantities: Draws, totals: dict[str, Totals], *, independent: bool) -> None:
-        for name, total in totals.items():
-            values = np.ascontiguousarray(quantities.column(name))
-            rounding = self.rounding if name in self.reference.parameters else Rounding()
-            total.add(values, self.scales[name].normal(values, rounding, self._rng), independent=independent)
+    def _enter(
+        self, book: dict[str, Errors], quantities: Draws, names: Collection[str], pilot: int = 0
+    ) -> Ties:
+        independent = self._independent if book is self.baselines else set()
+        ties = Ties() if independent.issuperset(names) else Ties.of(quantities, self.ruler)
+        rarity = FALSE_SCATTER / (CUTS * len(self.ruler.names))
+        for name, values, z in self.ruler.scored(quantities, names, pilot=pilot):
+            centred = values - self.centre(name)
+            if name in independent:
+                totals = Totals.of_independent(centred, z)
+            else:
+                copies = None if ties.copies is None else ties.copies[:, -z.shape[1] :].ravel()
+                totals = Totals.of_chains(centred, z, copies)
+            book[name] = Errors.of(book[name].totals + totals if name in book else totals, rarity)
+        return ties

@@ -9,10 +9,12 @@ import numpy as np
 from scipy.special import ndtri
 
 from pyanalysis.core.words import counted
+from pyanalysis.draws import Draws
 from pyanalysis.report.plots.canvas import BLUE, GREY, INK, ORANGE, PALE_GREEN, Picture
 from pyanalysis.report.plots.labels import number_ticks, shortened
 from pyanalysis.validation import draw_pictures
 from pyanalysis.validation.posterior import allowance_pictures, bayes_factor_pictures
+from pyanalysis.validation.posterior.dependence import Pair
 from pyanalysis.validation.posterior.quantity import QuantityCheck
 from pyanalysis.validation.posterior.scores import LOCATION, NULL_VARIANCES
 from pyanalysis.validation.wording import LOG_LIKELIHOOD
@@ -43,7 +45,11 @@ def _against_reference(case: CaseCheck) -> Iterator[Picture]:
     check = case.posterior
     if check.quantities and check.preview:
         quantity = _telling_first(case)[0]
-        span = quantity.scale.quantile(-WIDEST_Z), quantity.scale.quantile(WIDEST_Z)
+        if check.suspects and check.suspects[0].joint:
+            yield from _dependence(check.suspects[0], check.preview)
+            return
+        low, high = quantity.scale.quantiles([-WIDEST_Z, WIDEST_Z])
+        span = float(low), float(high)
         yield from draw_pictures.over_exact(check.preview, quantity.name, quantity.scale.cdf, span)
         yield _ecdf_difference(quantity)
 
@@ -62,25 +68,30 @@ def _telling_first(case: CaseCheck) -> list[QuantityCheck]:
     """Failures first and parameters before the log likelihood, as in the verdict's own words."""
     return sorted(
         case.posterior.quantities,
-        key=lambda it: (not it.finding, it.name == LOG_LIKELIHOOD, -np.abs(it.t).max()),
+        key=lambda it: (not it.is_suspect, it.name == LOG_LIKELIHOOD, -it.excess.max()),
     )
 
 
+def _dependence(quantity: QuantityCheck, preview: Draws) -> Iterator[Picture]:
+    if isinstance(quantity.joint, Pair):
+        yield draw_pictures.together(preview, *quantity.joint.names)
+    yield _ecdf_difference(quantity)
+
+
 def _ecdf_difference(quantity: QuantityCheck) -> Picture:
-    counts = quantity.histogram
-    exact = np.linspace(0, 1, counts.size + 1)
-    difference = np.append(0, np.cumsum(counts)) / counts.sum() - exact
+    exact = quantity.exact_cdf
+    difference = quantity.ours.totals.cdf - exact
     variance = quantity.standard_errors[LOCATION] ** 2 / NULL_VARIANCES[LOCATION]
-    variance += 1 / quantity.scale.size
     reach = -ndtri(quantity.alphas.min() / 2) * np.sqrt(exact * (1 - exact) * variance)
     caption = (
-        f"All {counted(int(counts.sum()), 'draw')}. A dip means too high and a hump too low. A dip and then "
-        "a hump means too narrow, and the reverse too wide. The band is a guide: the tests give the verdict."
+        f"All {counted(quantity.ours.totals.size, 'draw')}. A dip means too high and a hump too low. "
+        "A dip and then a hump means too narrow, and the reverse too wide. The band is a guide: the tests "
+        "give the verdict."
     )
     title = f"How far {shortened(quantity.name)} strays from exact"
     picture = Picture(title, "Exact quantile", "Draws' ECDF − exact CDF", caption)
     ax = picture.ax
-    ax.plot(exact, difference, color=ORANGE if quantity.finding else BLUE, label="Draws", zorder=3)
+    ax.plot(exact, difference, color=ORANGE if quantity.is_suspect else BLUE, label="Draws", zorder=3)
     ax.axhline(0, color=INK, lw=1, ls="--", label="Exact")
     ax.fill_between(exact, -reach, reach, fc=PALE_GREEN, ec=GREY, lw=0.4, label="What chance allows")
     number_ticks(ax.xaxis, percent=True)

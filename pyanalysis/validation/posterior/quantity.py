@@ -1,140 +1,218 @@
-"""The four tests of one quantity."""
+"""The five tests of one quantity."""
 
-from dataclasses import dataclass, field
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri, stdtr, stdtrit
+from scipy.special import ndtri, stdtrit
 
 from pyanalysis.core.verdicts import POWER
-from pyanalysis.core.words import percent, to_precision
 from pyanalysis.draws.rounding import Floats
-from pyanalysis.validation.posterior import scores
+from pyanalysis.validation.posterior import regions, scores
+from pyanalysis.validation.posterior.dependence import Joint
+from pyanalysis.validation.posterior.errors import Errors
 from pyanalysis.validation.posterior.ledger import Ledger
 from pyanalysis.validation.posterior.scale import Scale
-from pyanalysis.validation.posterior.scores import LOCATION, LOWER_TAIL, SPREAD, TESTS, UPPER_TAIL
-from pyanalysis.validation.wording import LOG_LIKELIHOOD
+from pyanalysis.validation.posterior.scores import LOCATION, SPREAD, TESTS
 
-EFFECTIVE_DRAWS_A_DEGREE = 10
-"""The ESS is itself an estimate. A Student t with ESS/10 degrees of freedom allows for that."""
+STATISTICS = np.array([1, 1, *regions.KINDS])
+"""How many each test has: a score, or a region each. They share its error rate."""
+_FIRST = np.append(0, STATISTICS.cumsum())
 
 
 @dataclass(frozen=True, eq=False)
 class QuantityCheck:
-    """The arrays hold one entry for each of `TESTS`."""
+    """Unless it says otherwise, an array holds one entry for each of `TESTS`."""
 
     name: str
+    ours: Errors = field(repr=False)
+    theirs: Errors | None = field(repr=False)
+    """The reference's, where the CDF comes from its draws."""
+    alphas: Floats
+    """The error rate of each test."""
+    tolerance: float
+    """The shift in sd, change of width, and change of a region's probability that count as no error."""
     mean: float
     sd: float
     exact_mean: float
     exact_sd: float
-    rhat: float
-    ess: Floats
-    errors: Floats
-    """Each score's mean, less what it should be."""
-    standard_errors: Floats
-    degrees: Floats
-    alphas: Floats
-    """The error rate of each test."""
-    histogram: np.ndarray = field(repr=False)
-    """Counts of the draws' exact CDF values, in equal bins."""
     scale: Scale = field(repr=False)
     """The exact CDF."""
+    joint: Joint | None = field(repr=False)
+    proved: bool = False
+    """Whether a test fails however the error is reckoned, and on fresh runs where those can be had."""
 
     @classmethod
-    def of(cls, name: str, ledger: Ledger, budget: float) -> "QuantityCheck":
-        totals, baseline = ledger.totals[name], ledger.baselines.get(name)
-        # Too few far draws shrink the observed variance and too many exceed the known: take the larger.
-        variance = np.maximum(scores.NULL_VARIANCES, totals.variances) / totals.ess
-        expected, ess = scores.NULL_MEANS, totals.ess
-        if baseline:
-            variance = variance + scores.NULL_VARIANCES / baseline.ess
-            expected, ess = baseline.means, np.minimum(ess, baseline.ess)
-            exact = baseline.mean_and_sd
-        else:
-            exact = float(ledger.reference.exact[name].mean()), float(ledger.reference.exact[name].std())
+    def of(cls, name: str, ledger: Ledger, budget: float, tolerance: float) -> QuantityCheck:
+        ours, theirs, centre = ledger.errors[name], ledger.baselines.get(name), ledger.centre(name)
+        exact = theirs.totals.mean_and_sd(centre) if theirs else ledger.reference.moments[name]
+        moments = (*ours.totals.mean_and_sd(centre), *exact)
+        ruler = ledger.ruler
         return cls(
             name,
-            *totals.mean_and_sd,
-            *exact,
-            totals.rhat,
-            totals.ess,
-            totals.means - expected,
-            np.sqrt(variance),
-            ess / EFFECTIVE_DRAWS_A_DEGREE,
+            ours,
+            theirs,
             budget * scores.SHARES,
-            totals.histogram,
-            ledger.scales[name],
+            tolerance,
+            *moments,
+            ruler.scales[name],
+            ruler.joint.get(name),
         )
+
+    def cautious(self, slowest: float, their_slowest: float) -> QuantityCheck:
+        theirs = self.theirs and self.theirs.cautious(their_slowest)
+        return replace(self, ours=self.ours.cautious(slowest), theirs=theirs)
+
+    @property
+    def ess(self) -> Floats:
+        """Of the two scores."""
+        return self.ours.ess
+
+    @property
+    def rhat(self) -> float:
+        """The mean over the batches."""
+        return self.ours.totals.rhat / self.ours.totals.size
+
+    @cached_property
+    def standard_errors(self) -> Floats:
+        """Of the two scores."""
+        return np.sqrt(np.sum([side.variances for side in self._sides], axis=0))
+
+    @cached_property
+    def degrees(self) -> float:
+        variances = np.array([side.variances.sum() for side in self._sides])
+        return float(variances.sum() ** 2 / (variances**2 / [side.degrees for side in self._sides]).sum())
+
+    @cached_property
+    def statistics(self) -> Floats:
+        """Each is a Student t for correct draws: the two scores', then every region's."""
+        errors, (shares, exact) = self._errors, self.region_shares
+        if self.tolerance:
+            errors = _beyond(np.array([self.shift, self.width - 1]), self.tolerance) * self._slopes
+            shares = exact + _beyond(shares - exact, self.tolerance)
+        their_sizes = self.theirs.region_sizes(exact < shares) if self.theirs else None
+        roots = regions.signed_root(shares, self.ours.region_sizes(shares < exact), exact, their_sizes)
+        return np.concatenate([errors / self.standard_errors, roots])
+
+    @property
+    def region_shares(self) -> tuple[Floats, Floats]:
+        """The draws', and what they should be."""
+        return self.ours.totals.shares, self.theirs.totals.shares if self.theirs else regions.EXACT_SHARES
+
+    @cached_property
+    def worst(self) -> list[int]:
+        """Each test's furthest statistic."""
+        sizes = np.abs(self.statistics)
+        return [start + int(sizes[start:end].argmax()) for start, end in pairwise(_FIRST)]
 
     @property
     def t(self) -> Floats:
-        return self.errors / self.standard_errors
+        return self.statistics[self.worst]
+
+    @cached_property
+    def limits(self) -> Floats:
+        """The |t| past which each test fails."""
+        return -stdtrit(self.degrees, self.alphas / (2 * STATISTICS))
 
     @property
-    def p_values(self) -> Floats:
-        return 2 * stdtr(self.degrees, -np.abs(self.t))
+    def excess(self) -> Floats:
+        """Each test's error, over what chance allows it."""
+        return np.abs(self.t) / self.limits
+
+    @property
+    def is_suspect(self) -> bool:
+        return not self.excess.max() <= 1
 
     @property
     def shift(self) -> float:
         """In sd, on the normal scale."""
-        return float(self.errors[LOCATION] / scores.LOCATION_SLOPE)
+        return self._shift_and_width[0]
 
     @property
     def width(self) -> float:
         """The draws' sd over the exact sd, on the normal scale."""
-        change = (self.errors[SPREAD] - self.errors[LOCATION] ** 2) / scores.SPREAD_SLOPE
-        return float(np.sqrt(max(1 + change, 0)))
+        return self._shift_and_width[1]
 
     @property
-    def limits(self) -> Floats:
-        """The |t| past which each test fails."""
-        return -stdtrit(self.degrees, self.alphas / 2)
+    def largest_error(self) -> float:
+        """The shift, and the change of width, are each below this with the confidence of `POWER`."""
+        margins = stdtrit(self.degrees, POWER) * self.standard_errors / self._slopes
+        return float(np.max(np.abs([self.shift, self.width - 1]) + margins))
+
+    def coverage(self, level: float) -> float:
+        """The exact probability in the draws' central interval of this level."""
+        low, high = np.interp([(1 - level) / 2, (1 + level) / 2], self.ours.totals.cdf, self.exact_cdf)
+        return float(high - low)
+
+    @property
+    def exact_cdf(self) -> Floats:
+        """At the regions' edges."""
+        return self.theirs.totals.cdf if self.theirs else regions.EDGES
 
     @property
     def resolution(self) -> float:
         """The least shift in sd, and share of the sd, that the tests would each catch."""
-        reach = (ndtri(POWER) + self.limits) * self.standard_errors
-        # Too wide is the harder side: the score's own scatter grows with the variance.
-        lost = reach[SPREAD] / scores.SPREAD_SLOPE
-        widening = (1 - lost) ** -0.5 - 1 if lost < 1 else np.inf
-        return float(max(reach[LOCATION] / scores.LOCATION_SLOPE, widening))
+        return self._resolution(self.standard_errors, self.limits)
 
     @property
-    def finding(self) -> str | None:
-        """What is wrong, if any test fails."""
-        failed = self.p_values < self.alphas
-        if not failed.any():
-            return None
-        # A shift also moves the spread and the tails, and a wrong width moves the tails.
-        if failed[LOCATION] and (not failed[SPREAD] or abs(self.shift) >= abs(self.width - 1)):
-            return self._shifted()
-        test = SPREAD if failed[SPREAD] else min(LOWER_TAIL, UPPER_TAIL, key=lambda i: self.p_values[i])
-        if test == SPREAD:
-            ours, exact = (to_precision(sd, self.exact_sd / 10) for sd in (self.sd, self.exact_sd))
-            # Far from 1, the clipped score understates the width.
-            change = (self.width if self.width < 1.3 else max(self.width, self.sd / self.exact_sd)) - 1
-            way = "wide" if change > 0 else "narrow"
-            return f"{self._subject} is {percent(abs(change))} too {way} (sd {ours}, exact {exact})"
-        share = percent(max(scores.TAIL + self.errors[test], 0), 3)
-        way = "heavy" if self.errors[test] > 0 else "light"
-        return f"the {TESTS[test]} of {self._subject} is too {way}: it holds {share} of the draws, not 5%"
+    def finest_resolution(self) -> float:
+        """What the reference's draws allow, however many the sampler makes."""
+        if not self.theirs:
+            return 0
+        return self._resolution(
+            np.sqrt(self.theirs.variances), -stdtrit(self.theirs.degrees, self.alphas / 2)
+        )
+
+    @property
+    def largest_unseen(self) -> tuple[float, float]:
+        """The most probability that a tail, and any range, could hold with no draws and no test failing."""
+        exact, none = self.region_shares[1], np.zeros(len(regions.STARTS))
+        their_sizes = self.theirs.region_sizes(none > 0) if self.theirs else None
+        roots = regions.signed_root(none, none + self.ess.min(), exact, their_sizes)
+        unseen = np.array(
+            regions.largest_unseen(self.exact_cdf, -roots > np.repeat(self.limits, STATISTICS)[2:])
+        )
+        if self.theirs:  # its draws may understate the probability
+            unseen += ndtri(POWER) * np.sqrt(unseen / self.theirs.ess.min())
+        return min(float(unseen[0]), 1), min(float(unseen[1]), 1)
 
     def to_dict(self) -> dict[str, Any]:
         fields = ("mean", "sd", "exact_mean", "exact_sd", "shift", "width", "rhat")
         tests = {f"t_{test.replace(' ', '_')}": t for test, t in zip(TESTS, self.t, strict=True)}
         ess = self.ess[LOCATION]
-        return {key: getattr(self, key) for key in fields} | {"ess": ess, "mcse": self.sd / ess**0.5} | tests
+        more = {"ess": ess, "mcse": self.sd / ess**0.5, "coverage_90": self.coverage(0.9)}
+        return {key: getattr(self, key) for key in fields} | more | tests
 
     @property
-    def _subject(self) -> str:
-        return f"the {self.name}" if self.name == LOG_LIKELIHOOD else self.name
+    def _sides(self) -> list[Errors]:
+        return [self.ours, self.theirs] if self.theirs else [self.ours]
 
-    def _shifted(self) -> str:
-        size = abs(self.shift)
-        if size > 1.5 and 0 < self.exact_sd < np.inf:  # the clipped score understates it
-            size = max(size, abs(self.mean - self.exact_mean) / self.exact_sd)
-        ours, exact = (to_precision(mean, self.exact_sd) for mean in (self.mean, self.exact_mean))
-        way = "high" if self.shift > 0 else "low"
-        amount = to_precision(size, 10 * size)
-        return f"{self._subject} is {amount} sd too {way} (mean {ours}, exact {exact})"
+    @property
+    def _errors(self) -> Floats:
+        return self.ours.totals.means - (self.theirs.totals.means if self.theirs else scores.NULL_MEANS)
+
+    @cached_property
+    def _shift_and_width(self) -> tuple[float, float]:
+        return scores.shift_and_width(scores.NULL_MEANS + self._errors)
+
+    @property
+    def _slopes(self) -> Floats:
+        """How fast the scores' means move with the shift and with the width. Clipping slows them."""
+        width = max(self.width, 1)
+        return np.array([scores.LOCATION_SLOPE, 2 * scores.SPREAD_SLOPE / width**0.5])
+
+    @staticmethod
+    def _resolution(standard_errors: Floats, limits: Floats) -> float:
+        reach = (ndtri(POWER) + limits[:2]) * standard_errors
+        # Too wide is the harder side: the score's own scatter grows with the variance.
+        lost = reach[SPREAD] / scores.SPREAD_SLOPE
+        widening = (1 - lost) ** -0.5 - 1 if lost < 1 else np.inf
+        return float(max(reach[LOCATION] / scores.LOCATION_SLOPE, widening))
+
+
+def _beyond(errors: Floats, tolerance: float) -> Floats:
+    return errors - np.clip(errors, -tolerance, tolerance)

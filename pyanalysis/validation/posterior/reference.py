@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyanalysis.core.errors import InputError
 from pyanalysis.draws import Draws
-from pyanalysis.draws.rounding import Rounding
-from pyanalysis.models import Case
-from pyanalysis.validation.posterior.scale import Scale
+from pyanalysis.draws.chains import Labels
+from pyanalysis.validation.posterior.margins import Margins
 from pyanalysis.validation.wording import LOG_LIKELIHOOD
+
+if TYPE_CHECKING:
+    from pyanalysis.models import Case
 
 type Derived = Callable[[Mapping[str, np.ndarray]], ArrayLike]
 """From variables that are each (draw, ...) to one number a draw."""
@@ -23,24 +24,26 @@ type Derived = Callable[[Mapping[str, np.ndarray]], ArrayLike]
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """A parameter with no exact distribution, and each derived quantity, takes its CDF from draws."""
+    """A parameter with no exact distribution, and each joint quantity, takes its CDF from draws."""
 
     parameters: tuple[str, ...]
-    exact: Mapping[str, Any] = field(default_factory=dict)
-    """Distributions with SciPy's `cdf`, `sf`, `ppf`, `mean` and `std`."""
+    exact: Sequence[Margins] = ()
     draws: Draws | Callable[[np.random.Generator, int], Draws] | None = None
-    """Stored joint draws, or a source of independent ones."""
+    """Stored joint draws, or a source of more."""
     derived: Mapping[str, Derived] = field(default_factory=dict)
-    """Joint quantities. Margins alone cannot see a lost correlation."""
+    labels: Labels = field(default_factory=dict)
+    """Labelled draws are matched to the parameters by these, not by their order."""
 
     @classmethod
     def of_case(cls, case: Case) -> Reference:
         posterior = case.posterior
+        faces = enumerate(getattr(case.data, "faces", ()), start=1)
         return cls(
             tuple(posterior.margins),
-            {name: margin for name, margin in posterior.margins.items() if margin.has_exact_cdf},
+            [Margins(name, margin) for name, margin in posterior.margins.items() if margin.has_exact_cdf],
             lambda rng, size: Draws.from_chain(posterior.draw(rng, size)),
             {LOG_LIKELIHOOD: lambda parameters: case.model.log_likelihood(case.data, parameters)},
+            {f"theta[{number}]": (str(face),) for number, face in faces},
         )
 
     @property
@@ -48,24 +51,6 @@ class Reference:
         return (*self.parameters, *self.derived)
 
     @cached_property
-    def exact_scales(self) -> dict[str, Scale]:
-        scales = {name: Scale.of_distribution(distribution) for name, distribution in self.exact.items()}
-        for name, scale in scales.items():
-            if np.isnan(scale.z).any():
-                raise InputError(f"The reference for {name} gives NaN. Check its parameters.")
-        return scales
-
-    def quantities_of(self, draws: Draws, rounding: Rounding) -> Draws:
-        """Every quantity, from parameters rounded alike whether they are the sampler's or ours."""
-        parameters = draws.select(self.parameters)
-        parameters = parameters.with_values(rounding.rounded(parameters.values))
-        if not self.derived:
-            return parameters
-        flat = {name: v.reshape(draws.size, *v.shape[2:]) for name, v in parameters.variables().items()}
-        columns = [parameters.values]
-        for name, function in self.derived.items():
-            column = np.asarray(function(flat), dtype=float)
-            if column.size != draws.size:
-                raise InputError(f"{name} must give one number a draw, not an array of {column.shape}.")
-            columns.append(column.reshape(draws.chains, draws.length, 1))
-        return Draws(self.quantities, np.concatenate(columns, axis=2))
+    def moments(self) -> dict[str, tuple[float, float]]:
+        """The mean and sd of each parameter that has an exact distribution."""
+        return {name: pair for margins in self.exact for name, pair in margins.moments.items()}

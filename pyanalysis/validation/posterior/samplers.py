@@ -38,12 +38,12 @@ def as_sampler(source: Any, wanted: Sequence[str], rename: Mapping[str, str]) ->
 
     def sampler(seed: np.random.SeedSequence, length: int) -> Draws:
         generators = [np.random.default_rng(stream(seed, chain)) for chain in range(CHAINS)]
-        return renamed(Draws.join([one_chain(source, rng, length, theirs) for rng in generators]), rename)
+        return renamed(Draws.join([one_run(source, rng, length, theirs) for rng in generators]), rename)
 
     return sampler
 
 
-def one_chain(
+def one_run(
     function: Callable[[np.random.Generator, int], Any],
     rng: np.random.Generator,
     size: int,
@@ -58,7 +58,7 @@ def one_chain(
     except Exception as error:
         error.add_note(f"pyanalysis called this function as (rng, size), with a NumPy generator and {size}.")
         raise
-    draws = read_draws(given, wanted)
+    draws = read_draws(given, wanted, length=size)
     if draws.length != size:
         raise InputError(f"The sampler was asked for {size:,} draws, and gave {draws.length:,}.")
     return draws

@@ -1,22 +1,25 @@
 """A quantity's CDF as a table, which turns correct draws into standard normal ones."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
 from pyanalysis.draws.rounding import Floats, Rounding
+from pyanalysis.validation.posterior.regions import EDGES
 
-_LEVELS = ndtr(np.linspace(-4.5, 4.5, 451))
+LEVELS = np.union1d(EDGES[1:-1], ndtr(np.outer([-1, 1], np.arange(1.3, 5.2, 0.02))))
+"""The regions' edges are among them, so that interpolation cannot move a draw from one to the next."""
+LARGEST = 1e300
 _FARTHEST = 8.0
-_LARGEST = 1e300
 _NEGLIGIBLE_CELL = 2e-4
+"""On the normal scale."""
 
 
 @dataclass(frozen=True, eq=False)
 class Scale:
-    """Each quantile comes with the float just below it, so that a jump in the CDF stays a jump."""
+    """Where the CDF jumps, a quantile comes with the float just below it, so that the jump stays one."""
 
     points: Floats
     z: Floats
@@ -24,41 +27,44 @@ class Scale:
     """How many draws the CDF was made from. Infinite for an exact one."""
 
     @classmethod
-    def of_distribution(cls, distribution: Any) -> "Scale":
-        points = _with_predecessors(distribution.ppf(_LEVELS))
-        return cls._of_cdf(points, distribution.cdf(points), np.inf)
+    def of(cls, quantiles: Floats, below: Floats, cdf: Floats, size: float = np.inf) -> "Scale":
+        """From the quantiles at `LEVELS`, and the CDF just below and at each."""
+        jumps = cdf - below > max(1e-12, 1.5 / size)
+        jumps[0] = True
+        points = np.concatenate([np.nextafter(quantiles[jumps], -np.inf), quantiles])
+        points, first = np.unique(points, return_index=True)
+        z = np.clip(ndtri(np.concatenate([below[jumps], cdf])[first]), -_FARTHEST, _FARTHEST)
+        return cls(points, np.maximum.accumulate(z), size)
 
     @classmethod
     def of_draws(cls, values: Floats) -> "Scale":
-        ordered = np.sort(np.clip(values, -_LARGEST, _LARGEST), axis=None)
-        points = _with_predecessors(ordered[(_LEVELS * ordered.size).astype(int)])
-        return cls._of_cdf(
-            points, np.searchsorted(ordered, points, side="right") / ordered.size, ordered.size
-        )
+        ordered = np.sort(np.clip(values, -LARGEST, LARGEST), axis=None)
+        quantiles = ordered[(LEVELS * ordered.size).astype(int)]
+        below, cdf = (np.searchsorted(ordered, quantiles, side) / ordered.size for side in ("left", "right"))
+        return cls.of(quantiles, below, cdf, ordered.size)
 
-    @classmethod
-    def _of_cdf(cls, points: Floats, cdf: Floats, size: float) -> "Scale":
-        return cls(points, np.maximum.accumulate(np.clip(ndtri(cdf), -_FARTHEST, _FARTHEST)), size)
+    def has_ties(self, rounding: Rounding) -> bool:
+        """Whether one printed value, or one value of a discrete law, holds enough probability to matter."""
+        low, high = self.cells(self.points, rounding)
+        density = np.exp(-(self.z**2) / 2) / np.sqrt(2 * np.pi)
+        return bool(np.any(high - low > np.maximum(_NEGLIGIBLE_CELL * density, max(1e-6, 2.5 / self.size))))
 
-    def normal(self, values: Floats, rounding: Rounding, rng: np.random.Generator) -> Floats:
-        """Where ties matter, from rounding or a discrete law, each draw takes a random place in its cell."""
-        if self.largest_cell(rounding) < _NEGLIGIBLE_CELL:
-            return np.interp(values, self.points, self.z)
-        low, high = map(self.cdf, rounding.cell(np.clip(values, -_LARGEST, _LARGEST)))
+    def normal(self, values: Floats) -> Floats:
+        return np.interp(values, self.points, self.z)
+
+    def normal_with_ties(self, values: Floats, rounding: Rounding, rng: np.random.Generator) -> Floats:
+        """Each draw takes a random place in the range that it stands for."""
+        low, high = self.cells(values, rounding)
         return ndtri(low + rng.random(values.shape) * (high - low))
+
+    def cells(self, values: Floats, rounding: Rounding) -> tuple[Floats, Floats]:
+        """The CDF at the ends of the range that prints as each value."""
+        low, high = rounding.cell(np.clip(values, -LARGEST, LARGEST))
+        return self.cdf(low), self.cdf(high)
 
     def cdf(self, values: Floats) -> Floats:
         return ndtr(np.interp(values, self.points, self.z, left=-np.inf, right=np.inf))
 
-    def quantile(self, z: float) -> float:
-        return float(np.interp(z, self.z, self.points))
-
-    def largest_cell(self, rounding: Rounding) -> float:
-        """The most probability that any one printed value holds."""
-        low, high = rounding.cell(self.points)
-        return float(np.max(self.cdf(high) - self.cdf(low)))
-
-
-def _with_predecessors(quantiles: Floats) -> Floats:
-    quantiles = np.clip(quantiles, -_LARGEST, _LARGEST)
-    return np.unique([quantiles, np.nextafter(quantiles, -np.inf)])
+    def quantiles(self, z: ArrayLike) -> Floats:
+        """The first points of the table that reach these places on the normal scale."""
+        return self.points[np.minimum(np.searchsorted(self.z, z), len(self.z) - 1)]
