@@ -17,9 +17,9 @@ from scipy.special import expit, xlogy
 from pyanalysis.core.seeds import stream
 from pyanalysis.core.verdicts import BUDGET
 from pyanalysis.models import model_named
+from pyanalysis.stats.ranks import DRAWS, rank
 from pyanalysis.validation.calibration.bayes_factors import WANTED_DOUBT, trials
 from pyanalysis.validation.calibration.outcomes import Outcomes
-from pyanalysis.validation.calibration.ranks import DRAWS, rank
 from pyanalysis.validation.calibration.result import judged
 
 RUNS = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000

@@ -1,14 +1,17 @@
 """Where many small tasks run: on this machine's cores, or on a Dask cluster."""
 
 import itertools
+import pickle
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
+from pyanalysis.backends.pickling import pickled
 from pyanalysis.backends.runner import ProcessFailed, Runner
 from pyanalysis.core.errors import InputError, RunError
 from pyanalysis.core.progress import say
@@ -48,23 +51,34 @@ class Executor:
 
 
 @contextmanager
-def executor(jobs: int | None = None, scheduler: str | None = None) -> Iterator[Executor]:
+def executor(
+    jobs: int | None = None, scheduler: str | None = None, *, in_this_thread: bool = False
+) -> Iterator[Executor]:
     """Leaving the block abandons the tasks that are left."""
     if jobs is not None and scheduler is not None:
         raise InputError("--jobs counts this machine's processes, so it does not go with --scheduler.")
+    if in_this_thread:
+        yield Executor(partial(_at_once, Runner(jobs)), lambda: 1)
+        return
     with _on_this_machine(jobs) if scheduler is None else _on_a_cluster(scheduler) as chosen:
         yield chosen
+
+
+def _at_once[Value](runner: Runner, task: Task[Value]) -> Future[Value]:
+    done: Future[Value] = Future()
+    done.set_result(task(runner))
+    return done
 
 
 @contextmanager
 def _on_this_machine(jobs: int | None) -> Iterator[Executor]:
     runner = Runner(jobs)
-    # Threads are enough, as the work is in Stan's processes. The spare ones read output meanwhile.
+    # Threads are enough, as the work is in other processes. The spare ones read output meanwhile.
     threads = ThreadPoolExecutor(2 * runner.jobs)
     try:
         yield Executor(lambda task: threads.submit(task, runner), lambda: runner.jobs)
     finally:
-        runner.stop(RunError("The run has ended."))
+        runner.close()
         threads.shutdown(cancel_futures=True)
 
 
@@ -91,7 +105,7 @@ def _on_a_cluster(address: str) -> Iterator[Executor]:
 
     def submit(task: Task[Any]) -> Future[Any]:
         with dasks_errors():
-            return pool.submit(_on_a_worker, task)
+            return pool.submit(_on_a_worker, pickled(task))
 
     def collect(future: Future[Any]) -> Any:
         with dasks_errors():
@@ -117,8 +131,14 @@ def _on_a_cluster(address: str) -> Iterator[Executor]:
         client.close()
 
 
-def _on_a_worker[Value](task: Task[Value]) -> Value:
+@cache
+def _runner_of(thread: int) -> Runner:
+    """It outlives a task, and so does its Python process with the model that it has compiled."""
+    return Runner(1)
+
+
+def _on_a_worker(task: bytes) -> Any:
     try:
-        return task(Runner(1))
+        return pickle.loads(task)(_runner_of(threading.get_ident()))
     except ProcessFailed as error:  # only its words need to travel back
         raise RunError(str(error)) from None

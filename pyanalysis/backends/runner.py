@@ -10,7 +10,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+from pyanalysis.backends.worker import Worker
 from pyanalysis.core.errors import RunError
 from pyanalysis.core.options import chosen_jobs
 
@@ -26,6 +28,9 @@ class ProcessFailed(RunError):
         ]
         super().__init__("\n".join([f"{what} {how}." + (" Its last words:" if lines else ""), *lines]))
 
+    def ended_by(self, *signals: signal.Signals) -> bool:
+        return self.how.endswith(tuple(str(signal.strsignal(one)) for one in signals))
+
 
 class ProcessHung(ProcessFailed):
     pass
@@ -39,6 +44,7 @@ class Runner:
         self._slots = threading.Semaphore(self.jobs)
         self._lock = threading.Lock()
         self._running: set[subprocess.Popen[bytes]] = set()
+        self._idle: list[Worker] = []
         self._failure: BaseException | None = None
 
     def map[Item, Value](self, work: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
@@ -91,16 +97,35 @@ class Runner:
                     _limit_cpu(process, timeout)
                     output = process.communicate(timeout=timeout)[0].decode(errors="replace")
                 except subprocess.TimeoutExpired as late:
-                    how = f"did not finish in {timeout:.3g} s (--timeout allows more)"
-                    raise ProcessHung(what, how, (late.output or b"").decode(errors="replace")) from None
+                    raise hung(what, late.timeout, (late.output or b"").decode(errors="replace")) from None
                 finally:
                     with self._lock:
                         _kill(process)
                         self._running.remove(process)
-        if (status := process.returncode) != 0:
-            how = f"failed with status {status}" if status > 0 else f"ended: {signal.strsignal(-status)}"
-            raise ProcessFailed(what, how, output)
+        if process.returncode != 0:
+            raise _ended(what, process.returncode, output)
         return output
+
+    def call[Value](self, what: str, function: Callable[..., Value], *arguments: Any) -> Value:
+        """Call a function in a Python process, which is kept for the next call until `stop`."""
+        with self._slots:
+            with self._lock:
+                self._refuse_if_stopped()
+                worker = self._idle.pop() if self._idle else Worker()
+                self._running.add(worker.process)
+            try:
+                return worker.call(function, *arguments)
+            except (EOFError, ConnectionError):
+                raise _ended(what, worker.process.wait(), "") from None
+            except KeyboardInterrupt as interrupt:
+                raise self.stop(interrupt) from None
+            finally:
+                with self._lock:
+                    self._running.remove(worker.process)
+                    if self._failure or worker.process.poll() is not None:
+                        worker.close()
+                    else:
+                        self._idle.append(worker)
 
     def stop(self, cause: BaseException) -> BaseException:
         """Kill every process, start no more, and return the first cause of stopping."""
@@ -108,11 +133,26 @@ class Runner:
             self._failure = self._failure or cause
             for process in self._running:
                 _kill(process)
+            while self._idle:
+                _kill(self._idle[-1].process)
+                self._idle.pop().close()
             return self._failure
+
+    def close(self) -> None:
+        self.stop(RunError("The run has ended."))
 
     def _refuse_if_stopped(self) -> None:
         if self._failure:
             raise self._failure
+
+
+def hung(what: str, seconds: float, output: str = "") -> ProcessHung:
+    return ProcessHung(what, f"did not finish in {seconds:.3g} s (--timeout allows more)", output)
+
+
+def _ended(what: str, status: int, output: str) -> ProcessFailed:
+    how = f"failed with status {status}" if status >= 0 else f"ended: {signal.strsignal(-status)}"
+    return ProcessFailed(what, how, output)
 
 
 def _kill(process: subprocess.Popen[bytes]) -> None:

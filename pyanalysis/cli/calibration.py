@@ -6,16 +6,32 @@ from typing import Annotated
 import typer
 
 from pyanalysis.cli.shared import Csv, Jobs, Json, Report, Seed, Sides, call, option
-from pyanalysis.cli.validation import AdaptDelta, Fair, OptionalModel, Prior, Scale, Timeout, Warmup
+from pyanalysis.cli.validation import (
+    AdaptDelta,
+    Algorithm,
+    Fair,
+    OptionalModel,
+    Prior,
+    Scale,
+    Timeout,
+    Warmup,
+)
 
 
 def sbc(
     model: OptionalModel = None,
     stan: Annotated[Path | None, option("FILE", "Calibrate this Stan program.")] = None,
+    fitter: Annotated[
+        str | None, option("FILE.py:NAME", "Calibrate this function: def NAME(data, rng, size) -> draws.")
+    ] = None,
     simulator: Annotated[
         str | None, option("FILE.py:NAME", "Its simulator: def NAME(rng) -> (parameters, data).")
     ] = None,
     simulations: Annotated[int | None, option("N", "How many data sets to fit. [1000]")] = None,
+    algorithm: Algorithm = None,
+    tolerance: Annotated[
+        str | None, option("T", "Pass if each shift in sd, and each sd's relative error, is within this.")
+    ] = None,
     quantity: Annotated[
         list[str] | None, option("NAME", "Also rank this variable of the program. May be repeated.")
     ] = None,
@@ -38,7 +54,7 @@ def sbc(
     csv: Csv = False,
     report: Report = None,
 ) -> None:
-    """Simulation-based calibration: is a model right, where there is no exact answer?
+    """Simulation-based calibration: is a model or a method right, where there is no exact answer?
 
     Exits with 0 for pass, 1 for fail and 3 for inconclusive.
     """

@@ -34,6 +34,7 @@ Scale = Annotated[str | None, option("S", "Of the softmax model's prior on sigma
 Stopping = Annotated[str | None, option("trials|successes", "What ended the runs, once or run by run.")]
 Warmup = Annotated[int | None, option("N", "Warm-up iterations a chain.")]
 AdaptDelta = Annotated[float | None, option("P", "Stan's target acceptance rate.")]
+Algorithm = Annotated[str | None, option("NAME", "Stan's nuts, pathfinder, laplace or advi. [nuts]")]
 Timeout = Annotated[float | None, option("SECONDS", "For a chain, for each 2,000 iterations.")]
 
 

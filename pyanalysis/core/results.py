@@ -5,6 +5,7 @@ from __future__ import annotations
 import platform
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib import metadata
 from typing import TYPE_CHECKING, Literal
 
@@ -97,4 +98,7 @@ class Description:
 def versions(*libraries: str) -> dict[str, str]:
     """The versions behind a result: ours, Python's, NumPy's, SciPy's and those named."""
     names = ("pyanalysis", "numpy", "scipy", *libraries)
-    return {"python": platform.python_version()} | {name: metadata.version(name) for name in names}
+    return {"python": platform.python_version()} | {name: _version(name) for name in names}
+
+
+_version = cache(metadata.version)

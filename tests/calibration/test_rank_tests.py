@@ -11,10 +11,12 @@ from scipy import signal, stats
 from pyanalysis.core.seeds import stream
 from pyanalysis.core.verdicts import BUDGET, POWER
 from pyanalysis.models.dirichlet import Dirichlet
+from pyanalysis.stats.rank_errors import shift_and_width
+from pyanalysis.stats.rank_limits import SCORES, ecdf_band, sum_limits
+from pyanalysis.stats.ranks import DRAWS, RANKS, least_effective_size, rank
 from pyanalysis.validation.calibration.bayes_factors import BayesFactorCheck, trials
 from pyanalysis.validation.calibration.judge import RankCheck
-from pyanalysis.validation.calibration.limits import SCORES, ecdf_band, sum_limits
-from pyanalysis.validation.calibration.ranks import DRAWS, RANKS, least_effective_size, rank
+from pyanalysis.validation.calibration.tolerance import ToleranceCheck
 
 CHANCE = 1e-5  # of a false alarm in each assertion on random numbers
 
@@ -171,3 +173,33 @@ def test_right_bayes_factors_pass_and_rule_out_a_factor_of_two():
 def test_bayes_factors_that_leave_no_doubt_show_nothing():
     certain = list(itertools.islice(itertools.cycle([(True, 30.0), (False, -30.0)]), 1000))
     assert BayesFactorCheck.of(certain, BUDGET).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(("shift", "width"), [(0, 1), (0.3, 0.85), (-1, 1.5), (0, 0.4)])
+def test_the_size_of_an_error_is_read_without_bias(rng, shift, width):
+    found, errors = shift_and_width(np.bincount(normal_ranks(rng, 200_000, shift, width), minlength=RANKS))
+    assert (
+        np.abs(found - (shift, width)) < stats.norm.isf(CHANCE / 2) * errors
+    ).all() and errors.max() < 0.01
+
+
+def within(ranks, tolerance, **counts):
+    return ToleranceCheck.of(["x"], ranks[:, None], BUDGET, tolerance=tolerance, **counts).verdict
+
+
+@pytest.mark.parametrize("error", [{"shift": 0.2}, {"width": 0.8}, {"width": 1.2}])
+def test_an_error_at_the_tolerance_seldom_passes_or_fails(rng, error):
+    runs = 200
+    verdicts = [within(normal_ranks(rng, 1000, **error), 0.2) for _ in range(runs)]
+    assert verdicts.count("pass") <= stats.binom.isf(CHANCE, runs, 1 - POWER)
+    assert verdicts.count("fail") <= stats.binom.isf(CHANCE, runs, BUDGET)
+
+
+def test_a_tolerance_passes_a_small_error_and_fails_a_large_or_misshapen_one(rng):
+    small = normal_ranks(rng, 10_000, width=0.9)
+    assert (check(small).verdict, within(small, 0.2)) == ("fail", "pass")
+    assert within(small, 0.2, lost=200) == "inconclusive"
+    for error in ({"width": 0.5}, {"width": 1e-9}, {"width": 100}, {"shift": 0.6}, {"shift": -50}):
+        assert within(normal_ranks(rng, 1000, **error), 0.2) == "fail"
+    two_points = rng.binomial(DRAWS, stats.norm.cdf(rng.choice([-1, 1], 1000)))
+    assert within(two_points, 0.2) == "fail"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import pyanalysis
 from pyanalysis import InputError, RunError
 from pyanalysis.validation.calibration.store import opened
 
@@ -74,12 +76,33 @@ def test_a_changed_run_is_refused(calibrate, with_data, tmp_path):
         "seed": {"seed": 2},
         "warmup": {"warmup": 151},
         "adapt_delta": {"adapt_delta": 0.95},
+        "algorithm": {"algorithm": "laplace", "warmup": 500},
         "quantities": {"log_lik": False},
     }
     for what, change in changes.items():
         with pytest.raises(InputError, match=f"different {what}"):
             calibrate(simulations=3, out=tmp_path, **change)
     assert journal(tmp_path) == before
+
+
+@pytest.mark.parametrize("name", ["eight-schools", "beta-binomial", "dirichlet"])
+def test_a_folder_of_version_1_resumes_with_its_own_quantities(name, root, tmp_path):
+    out = shutil.copytree(HERE / "stored" / name, tmp_path / name)
+    before, header = journal(out), (out / "sbc.json").read_bytes()
+    stored = {line["number"]: line["ranks"] for line in map(json.loads, before) if "ranks" in line}
+    files = {
+        "stan": root / "examples/eight_schools.stan",
+        "simulator": root / "examples/eight_schools.py:non_centred",
+    }
+    subject = files if name == "eight-schools" else {"model": name}
+    result = pyanalysis.sbc(**subject, simulations=len(stored) + 2, out=out, timeout=1000)
+    assert list(result.ranks) == json.loads(header)["run"]["quantities"]
+    assert result.outcomes.ranks[:-2].tolist() == [stored[number] for number in sorted(stored)]
+    assert journal(out)[:-2] == before and (out / "sbc.json").read_bytes() == header
+
+    # The same seed still gives the same fits.
+    fresh = pyanalysis.sbc(**subject, simulations=1, seed=result.seed)
+    assert [fresh.ranks[quantity][0] for quantity in result.ranks] == stored[1]
 
 
 def test_a_false_start_can_be_corrected(calibrate, with_data, reference, tmp_path):
@@ -111,7 +134,7 @@ def test_two_runs_cannot_share_a_folder(calibrate, tmp_path):
 
 
 def test_a_dask_cluster_gives_the_same_ranks_though_it_loses_a_worker(
-    calibrate, correct, reference, tmp_path, monkeypatch, capsys
+    calibrate, correct, reference, root, tmp_path, monkeypatch, capsys
 ):
     from distributed import Client, LocalCluster
 
@@ -126,6 +149,10 @@ def test_a_dask_cluster_gives_the_same_ranks_though_it_loses_a_worker(
         os.kill(victim, signal.SIGKILL)
         assert len(journal(out)) < 80
         assert_same_ranks(running.result(), reference)
+
+        file = root / "examples/normal_fitter.py"
+        normal = {"fitter": f"{file}:fit", "simulator": f"{file}:simulate", "simulations": 10, "seed": 1}
+        assert_same_ranks(pyanalysis.sbc(**normal, scheduler=address), pyanalysis.sbc(**normal, jobs=1))
 
         def misshapen(rng):
             parameters, data = correct(rng)

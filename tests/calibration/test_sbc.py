@@ -22,7 +22,8 @@ def faults(result):
 def test_a_correct_program_passes_on_scalars_matrices_ties_and_constants(reference):
     assert reference.verdict == "pass"
     assert {"mu", "offsets[2,3]", "is_positive", "third", "log likelihood"} < set(reference.ranks)
-    assert list(reference.to_frame().index) == list(reference.ranks)
+    assert list(reference.to_frame().index) == [name for name in reference.ranks if name != "third"]
+    assert "Left out as constant: third." in repr(reference)
     assert "rules out posteriors shifted by" in repr(reference)
 
 
@@ -51,7 +52,7 @@ def test_a_wrong_prior_fails(calibrate):
 def test_a_dropped_jacobian_fails(calibrate):
     result = calibrate(simulator=f"{HERE}/switches.py:dropped_jacobian", simulations=250, log_lik=False)
     assert (result.verdict, faults(result)["log_sigma"]) == ("fail", "too low")
-    assert "log likelihood was not ranked" in repr(result)
+    assert not result.has_log_likelihood
 
 
 def test_only_quantities_of_the_data_catch_a_model_that_ignores_them(calibrate):
@@ -60,6 +61,33 @@ def test_only_quantities_of_the_data_catch_a_model_that_ignores_them(calibrate):
     assert faults(result)["log likelihood"] == "too low"
     assert "residual" in result.ranks
     assert set(faults(result)) <= {"log likelihood", "residual"}
+
+
+def test_a_program_that_ignores_its_data_fails_with_no_log_lik_too(calibrate):
+    result = calibrate(simulator=f"{HERE}/switches.py:ignores_data", simulations=100, log_lik=False)
+    assert (result.verdict, faults(result)) == ("fail", {"learned likelihood": "too low"})
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "verdict", "words"),
+    [
+        ("laplace", "pass", "by laplace, the largest error"),
+        ("pathfinder", "pass", "by pathfinder, the largest error"),
+        ("advi", "fail", "too small, beyond the tolerance"),
+    ],
+)
+def test_approximations_to_a_correlated_regression(cli, root, algorithm, verdict, words):
+    """At 150 fits, an exact method's errors and their bounds add up to the tolerance only 4.5 se out."""
+    files = [
+        "--stan",
+        root / "examples/regression.stan",
+        "--simulator",
+        root / "examples/regression.py:simulate",
+    ]
+    _, output, errors = cli(
+        "sbc", *files, "--algorithm", algorithm, "--tolerance", 0.5, "--simulations", 150, "--seed", 1
+    )
+    assert output.startswith(verdict.upper()) and words in " ".join(output.split()), output + errors
 
 
 def test_a_slow_chain_is_thinned_and_one_that_stays_slow_is_counted(calibrate):
@@ -144,6 +172,12 @@ def test_a_bad_simulator_is_bad_input(calibrate, correct, spoil, words):
         ("dirichlet --simulations 0", "--simulations must"),
         ("dirichlet --adapt-delta 0.01", "at least 0.1"),
         ("dirichlet --scheduler bogus://x", "takes an address"),
+        ("dirichlet --algorithm gibbs", "--algorithm is one of"),
+        ("dirichlet --algorithm advi --warmup 9", "are for NUTS"),
+        ("dirichlet --tolerance 0", "--tolerance must"),
+        ("--fitter {py}:correct", "Name either a MODEL"),
+        ("--fitter {py}:correct --simulator {py}:correct", "(data, rng, size)"),
+        ("--fitter {py}:correct --simulator {py}:correct --algorithm advi", "is for Stan"),
         ("dirichlet --scale 2", "--scale does not apply"),
         ("dirichlet --jobs 2 --scheduler tcp://127.0.0.1:1", "does not go with --scheduler"),
         ("--stan {stan} --simulator {py}", "FILE.py:NAME"),

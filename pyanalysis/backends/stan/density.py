@@ -10,20 +10,19 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyanalysis.backends.runner import ProcessFailed, ProcessHung
-from pyanalysis.backends.stan.sampling import Target, chain_ids
+from pyanalysis.backends.stan.sampling import ALL_DIGITS, Target, chain_ids
 from pyanalysis.core.errors import InputError, RunError
 from pyanalysis.draws import Draws
 
 _POINTS_TRIED = 12
 _NEWTON_KEEPS_CONSTANTS_UP_TO = (2, 39)
-_ALL_DIGITS = 18  # at 1e8 rolls the density has nine digits before the point
 
 
 def unconstrained_chain(target: Target, chain_id: int, draws: int) -> tuple[Draws, NDArray[np.float64]]:
     """One chain, and the same draws on the unconstrained scale, as (draw, dimension)."""
     with target.workspace() as folder:
         diagnostics = folder / "diagnostics.csv"
-        target.run_chain(folder, chain_id, draws, f"sig_figs={_ALL_DIGITS}", f"diagnostic_file={diagnostics}")
+        target.run_chain(folder, chain_id, draws, f"sig_figs={ALL_DIGITS}", f"diagnostic_file={diagnostics}")
         return target.read(folder / "output.csv"), unconstrained_points(target.read(diagnostics))
 
 
@@ -45,7 +44,7 @@ def log_density(target: Target, points: NDArray[np.float64]) -> NDArray[np.float
             method = ["log_prob", f"unconstrained_params={folder}/points.json"]
             rejected = []
             try:
-                target.run(folder, method, f"sig_figs={_ALL_DIGITS}", iterations=len(points))
+                target.run(folder, method, f"sig_figs={ALL_DIGITS}", iterations=len(points))
             except ProcessFailed as error:
                 if isinstance(error, ProcessHung) or "Exception" not in error.output:
                     raise
@@ -67,7 +66,7 @@ def dropped_constant(target: Target, seed: np.random.SeedSequence) -> float:
     if not re.search(r"~|_lup[dm]f", program.code):
         return 0.0
     parameters = list(target.executable.variables["parameters"])
-    tried = target.chain(chain_ids(seed, 1)[0], _POINTS_TRIED, digits=_ALL_DIGITS)
+    tried = target.chain(chain_ids(seed, 1)[0], _POINTS_TRIED, digits=ALL_DIGITS)
     sampled = tried.variable("lp__")[0]
     starts = [{name: tried.variable(name)[0, i] for name in parameters} for i in range(tried.length)]
     gaps = np.array(target.runner.map(lambda start: _full_log_density(target, start), starts)) - sampled
@@ -89,5 +88,5 @@ def _full_log_density(target: Target, parameters: Mapping[str, Any]) -> float:
     with target.workspace() as folder:
         write_stan_json(f"{folder}/start.json", parameters)
         method = ["optimize", "algorithm=newton", "jacobian=1", "iter=1", "save_iterations=1"]
-        target.run(folder, [*method, f"init={folder}/start.json"], f"sig_figs={_ALL_DIGITS}")
+        target.run(folder, [*method, f"init={folder}/start.json"], f"sig_figs={ALL_DIGITS}")
         return float(pd.read_csv(folder / "output.csv", comment="#", nrows=1)["lp__"][0])

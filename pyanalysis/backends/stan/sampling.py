@@ -8,56 +8,33 @@ import re
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from pyanalysis.backends.protocol import DataRefused, FitFailed
 from pyanalysis.backends.runner import ProcessFailed, Runner
+from pyanalysis.backends.settings import Settings
 from pyanalysis.backends.stan.programs import Executable
 from pyanalysis.core.errors import InputError, RunError
-from pyanalysis.core.options import positive, proportion, whole
+from pyanalysis.core.seeds import integer_seed
 from pyanalysis.draws import Draws
 from pyanalysis.draws.stan_csv import read_stan_csv
 
-USUAL_ITERATIONS = 2000
 DIGITS = 12
+ALL_DIGITS = 18  # at 1e8 rolls a density has nine digits before the point
 SEEDS = 2**32
-LEAST_ADAPT_DELTA = 0.1  # CmdStan refuses less
+PATHS = 4  # Pathfinder's, each of which takes an id
+LEAST_DRAWS_A_PATH = 1000
 _BAD_DATA = re.compile(r"processing stage=data initialization|Exception: \w+_namespace::\w+_model: ")
-
-
-def stan_seed(seed: np.random.SeedSequence) -> int:
-    return int(seed.generate_state(1)[0] >> 1)
 
 
 def chain_ids(seed: np.random.SeedSequence, chains: int) -> range:
     """Stan gives each id its own stream. Id 0 is that of `transformed data`."""
-    first = 1 + stan_seed(seed) // 2
-    return range(first, first + chains)
-
-
-class DataRefused(InputError):
-    """The program does not accept these data."""
-
-
-@dataclass(frozen=True)
-class Settings:
-    warmup: int = 1000
-    adapt_delta: float = 0.9
-    """At Stan's 0.8, about 2 draws in 10,000 diverge on the suite's hard cases."""
-    timeout: float = 300
-    """Seconds for a chain of up to 2,000 iterations. A longer chain gets more in proportion."""
-
-    def __post_init__(self) -> None:
-        whole(self.warmup, "--warmup", most=10**7)
-        if proportion(self.adapt_delta, "--adapt-delta") < LEAST_ADAPT_DELTA:
-            raise InputError(f"--adapt-delta must be at least {LEAST_ADAPT_DELTA}, not {self.adapt_delta}.")
-        positive(self.timeout, "--timeout")
-
-    def seconds_for(self, iterations: int) -> float:
-        return self.timeout * max(1, iterations / USUAL_ITERATIONS)
+    first = 1 + integer_seed(seed) // 2
+    return range(first, first + PATHS * chains, PATHS)
 
 
 @dataclass(frozen=True)
@@ -67,7 +44,7 @@ class Target:
     executable: Executable
     data: Mapping[str, Any]
     runner: Runner
-    settings: Settings = Settings()
+    settings: Settings = field(default_factory=Settings)
     seed: int = 0
     """Stan's. It drives any `_rng` in `transformed data`, so all runs share it and differ in their ids."""
 
@@ -91,6 +68,8 @@ class Target:
     def chain(self, chain_id: int, draws: int, *, digits: int = DIGITS, thin: int = 1) -> Draws:
         """`draws` draws, each `thin` iterations after the last."""
         with self.workspace() as folder:
+            if self.settings.is_approximate:
+                return self._approximation(folder, chain_id, draws)
             self.run_chain(folder, chain_id, draws * thin, f"sig_figs={digits}", thin=thin)
             return self.read(folder / "output.csv")
 
@@ -125,6 +104,27 @@ class Target:
         method = ["sample", f"num_samples={draws}", f"num_warmup={settings.warmup}", f"thin={thin}"]
         method += ["adapt", f"delta={settings.adapt_delta}", f"id={chain_id}"]
         self.run(folder, method, *output, iterations=settings.warmup + draws)
+
+    def _approximation(self, folder: Path, chain_id: int, draws: int) -> Draws:
+        """Independent draws from one run of it, at Stan's defaults."""
+        match self.settings.algorithm:
+            case "advi":
+                method = ["variational", "algorithm=meanfield", f"output_samples={draws}"]
+            case "laplace":
+                self.run(folder, ["optimize", "jacobian=1", f"id={chain_id + 1}"], f"sig_figs={ALL_DIGITS}")
+                mode = (folder / "output.csv").rename(folder / "mode.csv")
+                method = ["laplace", f"mode={mode}", "jacobian=1", f"draws={draws}"]
+            case _:
+                method = ["pathfinder", f"num_paths={PATHS}", f"num_psis_draws={draws}"]
+                method.append(f"num_draws={max(draws, LEAST_DRAWS_A_PATH)}")
+        self.run(folder, [*method, f"id={chain_id}"], f"sig_figs={DIGITS}", iterations=draws)
+        found = self.read(folder / "output.csv")
+        if found.length != draws:
+            raise FitFailed(f"Stan's {self.settings.algorithm} gave {found.length:,} of {draws:,} draws.")
+        # Pathfinder's come sorted by path, with the copies of a draw together.
+        return found.with_values(
+            np.random.default_rng([self.seed, chain_id]).permutation(found.values, axis=1)
+        )
 
     def run(self, folder: Path, method: list[str], *output: str, iterations: int = 0) -> None:
         """Run one of CmdStan's methods in a workspace. It writes `output.csv` there."""

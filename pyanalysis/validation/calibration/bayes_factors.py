@@ -1,9 +1,11 @@
 """Do a model's Bayes factors give probabilities that come true as often as they say?"""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +14,10 @@ from scipy.special import expit, ndtri
 from pyanalysis.core.verdicts import POWER, Verdict, verdict_of
 from pyanalysis.core.words import counted
 from pyanalysis.draws.rounding import Floats
-from pyanalysis.models import Model
-from pyanalysis.validation.calibration.limits import central
+
+if TYPE_CHECKING:
+    from pyanalysis.models import Model
+from pyanalysis.stats.rank_limits import central
 
 SIZES = (4, 8, 16, 32)
 """Observations in a data set. Larger ones leave no doubt, and then any factor looks right."""
@@ -50,7 +54,7 @@ class BayesFactorCheck:
     budget: float
 
     @classmethod
-    def of(cls, found: list[Trial], budget: float) -> "BayesFactorCheck":
+    def of(cls, found: list[Trial], budget: float) -> BayesFactorCheck:
         biased, log_bf10 = zip(*found, strict=True)
         return cls(np.array(biased), expit(log_bf10), budget)
 

@@ -3,16 +3,17 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
 from pyanalysis.core.verdicts import Verdict, verdict_of
 from pyanalysis.core.words import counted, percent
 from pyanalysis.draws.rounding import Floats
-from pyanalysis.validation.calibration.limits import ecdf_band
-from pyanalysis.validation.calibration.power import least_shift, least_width_error
-from pyanalysis.validation.calibration.quantity import SHARES, TESTS, QuantityRanks
-from pyanalysis.validation.calibration.ranks import DRAWS, RANKS, Integers
+from pyanalysis.stats.rank_limits import ecdf_band
+from pyanalysis.stats.rank_power import least_shift, least_width_error
+from pyanalysis.stats.ranks import DRAWS, RANKS, Integers
+from pyanalysis.validation.calibration.rank_tests import SHARES, TESTS, QuantityRanks
 
 MOST_UNRELIABLE = 0.01
 """Of the fits, lost or poorly mixed. This many could double the count of the lowest or highest rank."""
@@ -31,15 +32,22 @@ class RankCheck:
 
     @classmethod
     def of(
-        cls, names: Sequence[str], ranks: Integers, budget: float, *, lost: int = 0, unmixed: int = 0
-    ) -> "RankCheck":
+        cls,
+        names: Sequence[str],
+        ranks: Integers,
+        budget: float,
+        *,
+        lost: int = 0,
+        unmixed: int = 0,
+        **more: Any,
+    ) -> Self:
         """`ranks` is (fit, quantity), without the lost fits."""
         alpha = budget / (len(names) * len(TESTS))
         quantities = [
             QuantityRanks(name, np.bincount(column, minlength=RANKS), alpha)
             for name, column in zip(names, ranks.T, strict=True)
         ]
-        return cls(tuple(quantities) if len(ranks) else (), len(ranks), lost, unmixed, alpha)
+        return cls(tuple(quantities) if len(ranks) else (), len(ranks), lost, unmixed, alpha, **more)
 
     @property
     def verdict(self) -> Verdict:
@@ -51,7 +59,7 @@ class RankCheck:
         return [str(quantity.finding) for quantity in self._suspects if quantity.failed_tests(self.lost)]
 
     @property
-    def doubts(self) -> list[str]:
+    def doubts_of_the_fits(self) -> list[str]:
         doubts = []
         total = self.fits + self.lost
         if self.lost + self.unmixed > MOST_UNRELIABLE * total:
@@ -61,16 +69,22 @@ class RankCheck:
                 f"of {counted(total, 'fit')}, {told}, "
                 f"and more than {percent(MOST_UNRELIABLE)} can sway the ranks"
             )
-        doubts += [
-            f"{quantity.finding}, unless the lost fits explain it"
-            for quantity in self._suspects
-            if not quantity.failed_tests(self.lost)
-        ]
         if self.fits and self.least_shift > COARSEST_SHIFT:
             doubts.append(
                 f"{counted(self.fits, 'fit')} can miss a shift of {COARSEST_SHIFT:g} sd: raise --simulations"
             )
         return doubts
+
+    @property
+    def doubts(self) -> list[str]:
+        return self.doubts_of_the_fits + [
+            f"{quantity.finding}, unless the lost fits explain it"
+            for quantity in self._suspects
+            if not quantity.failed_tests(self.lost)
+        ]
+
+    def rows(self) -> dict[str, dict[str, Any]]:
+        return {quantity.name: quantity.to_dict() for quantity in self.quantities}
 
     @property
     def least_shift(self) -> float:

@@ -11,7 +11,7 @@ FATES = {
     "unmixed": "gave ranks, but mixed poorly",
     "crashed": "crashed",
     "hung": "hung",
-    "refused": "had data or true values that the program refuses",
+    "refused": "had data or true values that the model refuses",
     "undefined": "gave NaN",
 }
 LOST = ("crashed", "hung", "refused", "undefined")
@@ -29,6 +29,8 @@ class Outcome:
     thin: int = 1
     reason: str = ""
     """Why the fit was lost."""
+    constant: list[int] = field(default_factory=list)
+    """The quantities that were the same at the truth and at every draw."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +44,15 @@ class Outcomes:
     divergences: NDArray[np.int32]
     thin: NDArray[np.int8]
     reasons: dict[int, str]
+    times_constant: NDArray[np.int64]
+    """By quantity."""
 
     @classmethod
     def empty(cls, simulations: int, quantities: int) -> "Outcomes":
         ranks = np.full((simulations, quantities), NO_RANK, np.int8)
         fates = np.full(simulations, None, object)
-        return cls(ranks, fates, np.zeros(simulations, np.int32), np.ones(simulations, np.int8), {})
+        divergences, thin = np.zeros(simulations, np.int32), np.ones(simulations, np.int8)
+        return cls(ranks, fates, divergences, thin, {}, np.zeros(quantities, np.int64))
 
     def __len__(self) -> int:
         return len(self.fates)
@@ -59,16 +64,30 @@ class Outcomes:
         if outcome.fate in LOST:
             self.reasons[outcome.number] = outcome.reason
         else:
+            self.reasons.pop(outcome.number, None)  # it hung, and was then given longer
             self.ranks[row] = outcome.ranks
+            self.times_constant[outcome.constant] += 1
 
     def first(self, count: int) -> "Outcomes":
         reasons = {number: reason for number, reason in self.reasons.items() if number <= count}
         return Outcomes(
-            self.ranks[:count], self.fates[:count], self.divergences[:count], self.thin[:count], reasons
+            self.ranks[:count],
+            self.fates[:count],
+            self.divergences[:count],
+            self.thin[:count],
+            reasons,
+            self.times_constant,
         )
 
     def numbers(self, fate: str | None) -> list[int]:
         return (np.flatnonzero(self.fates == fate) + 1).tolist()
+
+    @property
+    def constant(self) -> NDArray[np.bool_]:
+        """By quantity: whether it was the same in every simulation and every draw, so tests nothing."""
+        ranked = len(self) - len(self.reasons)
+        same = self.times_constant == ranked
+        return same & (ranked > 1) & ~same.all()
 
     @property
     def divergent(self) -> list[int]:

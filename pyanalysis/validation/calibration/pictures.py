@@ -13,9 +13,9 @@ from pyanalysis.core.words import counted
 from pyanalysis.report.plots.canvas import BLUE, GREY, INK, ORANGE, PALE_GREEN, Picture
 from pyanalysis.report.plots.chart import draw_chart
 from pyanalysis.report.plots.labels import literal, number_ticks, shortened
+from pyanalysis.stats.rank_limits import ecdf_band
 from pyanalysis.validation.calibration.bayes_factors import BayesFactorCheck
-from pyanalysis.validation.calibration.limits import ecdf_band
-from pyanalysis.validation.calibration.quantity import SHARES, QuantityRanks
+from pyanalysis.validation.calibration.rank_tests import SHARES, QuantityRanks
 
 if TYPE_CHECKING:
     from pyanalysis.validation.calibration.result import Calibration
@@ -30,7 +30,12 @@ def pictures(result: Calibration) -> Iterator[Picture]:
     ranked = sorted(fitted, key=lambda quantity: (not quantity.fault, -quantity.surprise))
     if ranked:
         worst, *others = ranked
-        yield _ecdf_difference(worst, others[:MOST_BEHIND], result.check.lost)
+        picture = _ecdf_difference(worst, others[:MOST_BEHIND], result.check.lost)
+        if result.tolerance:
+            picture.caption += (
+                " The band allows no error at all, so a curve within the tolerance may leave it."
+            )
+        yield picture
         yield draw_chart(_histogram(worst))
         for quantity in others[: MOST_IN_FULL - 1]:
             if quantity.fault:

@@ -1,43 +1,52 @@
-"""`sbc`: simulation-based calibration of a built-in model, or of any Stan program."""
+"""`sbc`: simulation-based calibration of any inference method."""
 
 import json
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from pyanalysis.backends.executor import executor
-from pyanalysis.backends.stan.sampling import Settings
+from pyanalysis.backends.function import Fitter
+from pyanalysis.backends.isolation import Isolated
+from pyanalysis.backends.protocol import Simulator, Values
+from pyanalysis.backends.settings import Settings
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike, atomic, destination, saving
-from pyanalysis.core.options import chosen_seed, whole
+from pyanalysis.core.options import Number, chosen_seed, proportion, whole
 from pyanalysis.core.verdicts import assert_passed
-from pyanalysis.models import Model
-from pyanalysis.validation.calibration.campaign import Campaign, simulated
-from pyanalysis.validation.calibration.fitting import Recipe, executable_here
-from pyanalysis.validation.calibration.ranks import DRAWS
-from pyanalysis.validation.calibration.result import Calibration
-from pyanalysis.validation.calibration.simulators import Simulator
+from pyanalysis.stats.ranks import DRAWS
+from pyanalysis.validation.calibration.blindness import with_learned
+from pyanalysis.validation.calibration.fitting import Ranker
+from pyanalysis.validation.calibration.quantities import Derived, Quantities
+from pyanalysis.validation.calibration.result import Calibration, judged
+from pyanalysis.validation.calibration.run import Run
 from pyanalysis.validation.calibration.store import opened
 from pyanalysis.validation.calibration.subjects import subject_of
 
 MOST_SIMULATIONS = 10**7
+WARMUP = 500
 
 
 def sbc(
-    model: str | Model[Any] | None = None,
+    model: Any = None,
     *,
     stan: PathLike | None = None,
+    fitter: Fitter | PathLike | None = None,
+    numpyro: Callable[..., Any] | None = None,
+    data: Values | None = None,
     simulator: Simulator | PathLike | None = None,
     simulations: int = 1000,
+    tolerance: Number | None = None,
     quantity: str | Sequence[str] = (),
+    derived: Mapping[str, Derived] | None = None,
     log_lik: bool = True,
     out: PathLike | None = None,
     save_data: PathLike | None = None,
     seed: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
-    warmup: int = 500,
+    algorithm: str = Settings.algorithm,
+    warmup: int = WARMUP,
     samples: int = 500,
     adapt_delta: float = Settings.adapt_delta,
     timeout: float = Settings.timeout,
@@ -45,50 +54,71 @@ def sbc(
 ) -> Calibration:
     """Draw parameters from the prior, simulate data, fit them, and test that the truth's rank is uniform.
 
-    Name a built-in `model`, with its `options` (`size`, `sides`, `prior`, `fair`, `scale`), or give a `stan`
-    program and a `simulator`: a function `(rng) -> (parameters, data)`, or `FILE.py:NAME`. A correct model
-    fails with probability at most 0.001.
+    What is calibrated is one of:
 
-    `quantity` names further variables of the program to rank. `out` is a folder from which the run can
-    resume, `save_data` one for the data of troubled fits, and `scheduler` the address of a Dask cluster.
+    - a `model`: a PyMC model, or a built-in's name with its `options` (`size`, `sides`, `prior`, ...);
+    - a `numpyro` model function, with its keywords in `data`;
+    - a `stan` program, by its `algorithm`: `nuts`, `pathfinder`, `laplace` or `advi`;
+    - a `fitter`, a function `(data, rng, size) -> draws`.
+
+    The last two need a `simulator`, a function `(rng) -> (parameters, data)`. A function may be given as
+    `FILE.py:NAME`. With a `tolerance`, a pass means that every shift in sd, and every sd's relative error,
+    is shown to be within it.
+
+    `quantity` names further variables of the program to rank, and `derived` adds functions `(draws)` or
+    `(draws, data)` by name. `out` is a folder from which the run can resume, `save_data` one for the data
+    of troubled fits, and `scheduler` the address of a Dask cluster.
     """
     simulations = whole(simulations, "--simulations", most=MOST_SIMULATIONS)
     samples = whole(samples, "--samples", least=2 * DRAWS, most=10**6)
-    settings = Settings(warmup, adapt_delta, timeout)
-    subject = subject_of(model, stan, simulator, options)
+    allowed = None if tolerance is None else proportion(tolerance, "--tolerance")
+    settings = Settings(warmup, adapt_delta, timeout, algorithm)
+    if (fitter is not None or settings.is_approximate) and (warmup, adapt_delta) != (
+        WARMUP,
+        Settings.adapt_delta,
+    ):
+        raise InputError("--warmup and --adapt-delta are for NUTS, so they would do nothing here.")
+    if not isinstance(derived, Mapping | None):
+        raise InputError("`derived` is a dict of functions, as in {'gap': lambda draws, data: ...}.")
     data_folder = None if save_data is None else destination(Path(save_data, "data.json")).parent
     asked = [quantity] if isinstance(quantity, str) else list(quantity)
+    subject = subject_of(
+        model,
+        stan=stan,
+        fitter=fitter,
+        numpyro=numpyro,
+        data=data,
+        simulator=simulator,
+        settings=settings,
+        options=options,
+    )
+    backend, stays_here = subject.backend, False
+    if backend.in_python:
+        backend = Isolated.of(backend, settings, jobs=jobs, on_a_cluster=scheduler is not None)
+        stays_here = backend.stays_here
 
-    with executor(jobs, scheduler) as pool, opened(out) as store:
+    with executor(jobs, scheduler, in_this_thread=stays_here) as pool, opened(out) as store:
         seed = chosen_seed(store.run.get("seed") if seed is None else seed)
-        first = simulated(subject, seed, 1)  # a broken simulator stops us before any compile
-        if simulated(subject, seed, 1).digest != first.digest:
+        first = subject.simulation(seed, 1)  # a broken simulator stops us before any compile
+        if subject.simulation(seed, 1).digest != first.digest:
             raise InputError(
                 "The simulator gave two different results from one seed. It must take all its randomness "
                 "from the generator that it is given."
             )
-        executable = pool.value(pool.submit(partial(executable_here, subject.program)))
-        subject.check_names(first, executable)
-        sums = subject.sums(executable, [name for name in asked if name not in first.parameters], log_lik)
-        recipe = Recipe(
-            subject.program,
-            executable.cmdstan_version,
-            settings,
-            samples,
-            seed,
-            tuple(first.names),
-            sums,
-            models_likelihood=bool(log_lik and first.log_likelihood),
-        )
-        outcomes, trials = Campaign(subject, recipe, store).run(simulations, pool)
-    result = Calibration.of(subject, recipe, outcomes, trials, asked_for=simulations)
+        profile = pool.value(pool.submit(lambda runner: backend.on(runner).profile()))
+        quantities = Quantities.of(subject, profile.declared, first, asked, log_lik, dict(derived or {}))
+        quantities, sight = with_learned(quantities, subject, seed, store)
+        ranker = Ranker(backend, profile, quantities, samples, seed)
+        outcomes, trials = Run(subject, ranker, settings.timeout, store, pool).complete(simulations)
+    checks = judged(quantities.names, outcomes, trials, allowed)
+    result = Calibration(subject, ranker, settings, outcomes, *checks, sight, allowed, simulations)
     if data_folder:
         with saving(result):
             _save_troubled(result, data_folder)
     return result
 
 
-def assert_calibrated(model: str | Model[Any] | None = None, **options: Any) -> Calibration:
+def assert_calibrated(model: Any = None, **options: Any) -> Calibration:
     """`sbc` for a test suite: anything but a pass raises an AssertionError that holds the whole result."""
     __tracebackhide__ = True
     return assert_passed(sbc(model, **options))

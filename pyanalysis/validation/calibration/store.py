@@ -29,21 +29,25 @@ class Store:
         """What the stored run is. Empty for a new folder."""
         return _header(self.folder).get("run", {}) if self.folder else {}
 
-    def begin(self, run: dict[str, Any]) -> None:
-        """Go on with the stored run if it is this one, and refuse if it is another."""
+    @property
+    def has_ranks(self) -> bool:
+        return any(entry.get("ranks") for entry in self.entries())
+
+    def begin(self, run: dict[str, Any], **notes: Any) -> None:
+        """Go on with the stored run if it is this one, and refuse if it is another. `notes` may differ."""
         if self.folder is None:
             return
         run, stored = json.loads(json.dumps(run)), self.run
         # Until some fit has given ranks there is nothing to keep, so a false start can be corrected.
-        if not any(entry.get("ranks") for entry in self.entries()):
+        if not self.has_ranks:
             (self.folder / JOURNAL).unlink(missing_ok=True)
             with atomic(self.folder / HEADER) as draft, draft.open("w") as file:
-                json.dump({"format": FORMAT, "version": VERSION, "run": run}, file, indent=2)
+                json.dump({"format": FORMAT, "version": VERSION, "run": run | notes}, file, indent=2)
                 file.flush()
                 os.fsync(file.fileno())
-        elif changed := [key for key in run if run[key] != stored.get(key)]:
+        elif changed := [key for key in run | stored if key not in notes and run.get(key) != stored.get(key)]:
             key = changed[0]
-            raise self.refusal(f"{key} (it was {stored.get(key)!s:.80}, and is now {run[key]!s:.80})")
+            raise self.refusal(f"{key} (it was {stored.get(key)!s:.80}, and is now {run.get(key)!s:.80})")
 
     def refusal(self, what: str) -> InputError:
         return InputError(

@@ -1,104 +1,140 @@
-"""What is calibrated: a Stan program with its simulator, be they built in or the user's."""
+"""What is calibrated: a back end with its simulator, from whatever the user named."""
 
-from collections.abc import Callable, Mapping, Sequence
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyanalysis.backends.stan.programs import Executable, Program, load_program
+from pyanalysis.backends.choice import model_backend, numpyro_backend
+from pyanalysis.backends.function import Fitter, FunctionBackend
+from pyanalysis.backends.protocol import Backend, Simulator, Values
+from pyanalysis.backends.settings import Settings
+from pyanalysis.backends.stan.backend import StanBackend
+from pyanalysis.backends.stan.programs import load_program
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
 from pyanalysis.core.options import whole
-from pyanalysis.models import Model, model_named
-from pyanalysis.models.cases import stan_file
-from pyanalysis.models.declarations import LARGEST_STAN_INTEGER
-from pyanalysis.validation.calibration.simulators import Simulation, Simulator, load_simulator, users_code
-from pyanalysis.validation.wording import LOG_LIKELIHOOD
+from pyanalysis.core.seeds import stream
+from pyanalysis.core.users_code import load_function, users_code
+from pyanalysis.validation.calibration.bayes_factors import Trial, trials
+from pyanalysis.validation.calibration.simulations import Simulation
 
+if TYPE_CHECKING:
+    from pyanalysis.models import Model
+
+SIMULATOR, SAMPLER, _, TIES = range(4)
+"""The random streams of one simulation. Stored runs depend on these numbers."""
 USUAL_SIZE = 100
 MOST_SIDES = 1000
-STANS_LOG_LIKELIHOOD = "log_lik"
+_NAME_ONE = (
+    "Name either a MODEL, or a simulator with --simulator FILE.py:NAME and what to calibrate on it: "
+    "--stan FILE or --fitter FILE.py:NAME."
+)
+
+type Simulate = Callable[[np.random.Generator], Simulation]
 
 
 @dataclass(frozen=True)
 class Subject:
     name: str
-    program: Program
-    simulate: Callable[[np.random.Generator], Simulation]
-    model: Model[Any] | None = None
-    sides: int | None = None
+    backend: Backend
+    simulate: Simulate
+    built_in: str | None = None
+    """A built-in model, with its options."""
+    bayes_factor_trials: Callable[[np.random.SeedSequence], list[Trial]] | None = None
 
-    def sums(self, executable: Executable, asked: Sequence[str], log_lik: bool) -> dict[str, str]:
-        """The quantities that Stan must work out at the true values, each with the variable that it sums."""
-        derived = _derived(executable)
-        if unknown := [name for name in asked if name not in derived]:
-            raise InputError(
-                f"--quantity names a generated quantity or a transformed parameter, and {self.name} has no "
-                f"{unknown[0]}. It has: {', '.join(derived) or 'none'}."
-            )
-        if asked and self.model:
-            raise InputError("--quantity goes with --stan.")
-        sums = {f"sum({name})" if derived[name]["dimensions"] else name: name for name in asked}
-        if log_lik and STANS_LOG_LIKELIHOOD in derived and not self.model:
-            sums[LOG_LIKELIHOOD] = STANS_LOG_LIKELIHOOD
-        return sums
-
-    def check_names(self, simulation: Simulation, executable: Executable) -> None:
-        parameters, inputs = executable.variables["parameters"], executable.variables["inputs"]
-        known = [*parameters, *_derived(executable)]
-        if unknown := [name for name in simulation.parameters if name not in known]:
-            raise InputError(
-                f"The simulator gives a true value for {', '.join(unknown)}, which {self.name} does not "
-                f"have. It has: {', '.join(known)}."
-            )
-        if missing := [name for name in inputs if name not in simulation.data]:
-            raise InputError(
-                f"{self.name} needs data that the simulator does not give: {', '.join(missing)}."
-            )
-        # A built-in's true values are those of the model, however its program is parameterised.
-        if not self.model and (missing := [name for name in parameters if name not in simulation.parameters]):
-            raise InputError(
-                f"The simulator gives no true value for {', '.join(missing)}. It must give one for all that "
-                f"the parameters block of {self.name} declares."
-            )
-        if not simulation.names:
-            raise InputError("The simulator gives no true values, so there is nothing to rank.")
+    def simulation(self, seed: int, number: int) -> Simulation:
+        """It depends on the seed and on nothing else."""
+        try:
+            return self.simulate(np.random.default_rng(stream(seed, number, SIMULATOR)))
+        except InputError as error:
+            if self.built_in:
+                raise
+            raise InputError(f"{error} (simulation {number}, seed {seed})") from error.__cause__
 
 
 def subject_of(
-    model: str | Model[Any] | None,
+    model: Any,
+    *,
     stan: PathLike | None,
+    fitter: Fitter | PathLike | None,
+    numpyro: Callable[..., Any] | None,
+    data: Values | None,
     simulator: Simulator | PathLike | None,
-    options: Mapping[str, Any],
+    settings: Settings,
+    options: Values,
 ) -> Subject:
-    given = {name: value for name, value in options.items() if value is not None}
-    if model is not None and stan is None and simulator is None:
-        return _built_in(model, **given)
-    if model is not None or stan is None or simulator is None:
-        raise InputError("Name either a MODEL, or a program with --stan FILE and --simulator FILE.py:NAME.")
-    if given:
+    options = {name: value for name, value in options.items() if value is not None}
+    if data is not None and numpyro is None:
+        raise InputError("`data` holds the keywords of a NumPyro model, so it goes with `numpyro`.")
+    if fitter is not None and settings.is_approximate:
+        raise InputError("--algorithm is for Stan, and a fitter has its own.")
+    backend = model_backend(model, settings)
+    if model is not None and backend is None:
+        if stan is not None or numpyro is not None or simulator is not None:
+            raise InputError(_NAME_ONE)
+        return _built_in(model, fitter, settings, **options)
+    if sum(it is not None for it in (backend, stan, fitter, numpyro)) != 1:
+        raise InputError(_NAME_ONE)
+    if options:
         raise InputError(
-            f"--{next(iter(given))} is for the built-in models: your simulator decides the data."
+            f"--{next(iter(options))} is for the built-in models: your simulator decides the data."
         )
-    program, function = load_program(stan), load_simulator(simulator)
+    if numpyro is not None:
+        backend = numpyro_backend(numpyro, data, settings, simulated=True)
+    if simulator is None:
+        if backend is None:
+            raise InputError(_NAME_ONE)
+        return Subject(backend.name, backend, _guarded(backend.simulator(), f"Simulating {backend.name}"))
+    simulate = _guarded(load_function(simulator, "simulator"), "The simulator")
+    if stan is not None:
+        backend = StanBackend(load_program(stan), settings)
+    backend = backend or _function_backend(fitter, simulate)
+    return Subject(backend.name, backend, simulate)
 
+
+def _guarded(simulator: Simulator, what: str) -> Simulate:
     def simulate(rng: np.random.Generator) -> Simulation:
-        with users_code("The simulator"):
-            returned = function(rng)
+        with users_code(what), redirect_stdout(sys.stderr):
+            returned = simulator(rng)
         return Simulation.of(returned)
 
-    return Subject(program.name, program, simulate)
+    return simulate
+
+
+def _function_backend(fitter: Any, simulate: Simulate) -> Backend:
+    return FunctionBackend(load_function(fitter, "fitter"), simulate(np.random.default_rng(0)).names)
 
 
 def _built_in(
-    chosen: str | Model[Any], size: int = USUAL_SIZE, sides: int | None = None, **options: Any
+    chosen: str | Model[Any],
+    fitter: Fitter | PathLike | None,
+    settings: Settings,
+    size: int = USUAL_SIZE,
+    sides: int | None = None,
+    **options: Any,
 ) -> Subject:
-    if options and not isinstance(chosen, str):
+    # A user's own model needs none of these, nor the readers of counts behind them.
+    from pyanalysis.models.cases import model_named, stan_file
+    from pyanalysis.models.declarations import LARGEST_STAN_INTEGER
+
+    if isinstance(chosen, str):
+        model = model_named(chosen, **options)
+    elif not hasattr(chosen, "simulate"):
+        raise InputError(
+            f"A model is a built-in's name or a PyMC model, not a {type(chosen).__name__}. "
+            "A function goes in `numpyro=` or `fitter=`, and a program in `stan=`."
+        )
+    elif options:
         raise InputError(f"Give {next(iter(options))} to the model itself.")
-    model = chosen if not isinstance(chosen, str) and hasattr(chosen, "simulate") else None
-    model = model or model_named(str(chosen), **options)
+    else:
+        model = chosen
     size = whole(size, "--size", most=LARGEST_STAN_INTEGER)
     sides = None if sides is None else whole(sides, "--sides", least=2, most=MOST_SIDES)
 
@@ -108,8 +144,8 @@ def _built_in(
         return replace(simulation, log_likelihood=partial(model.log_likelihood, data))
 
     model.simulate(np.random.default_rng(0), size=size, sides=sides, fair=True)  # a bad --fair stops us now
-    return Subject(model.name, load_program(stan_file(model)), simulate, model, sides)
-
-
-def _derived(executable: Executable) -> dict[str, dict[str, object]]:
-    return executable.variables["transformed parameters"] | executable.variables["generated quantities"]
+    if fitter is not None:
+        backend = _function_backend(fitter, simulate)
+        return Subject(f"{backend.name} on {model.name}", backend, simulate, built_in=repr(model))
+    backend = StanBackend(load_program(stan_file(model)), settings)
+    return Subject(model.name, backend, simulate, repr(model), partial(trials, model, sides))

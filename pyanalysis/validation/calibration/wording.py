@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pyanalysis.core.results import Description, Table
@@ -10,8 +11,9 @@ from pyanalysis.core.verdicts import BUDGET, POWER
 from pyanalysis.core.words import counted, percent, rounded_up
 from pyanalysis.validation.calibration.judge import RankCheck
 from pyanalysis.validation.calibration.outcomes import FATES, LOST, Outcomes
-from pyanalysis.validation.calibration.quantity import LEVELS
-from pyanalysis.validation.wording import MOST_FINDINGS, MOST_QUANTITIES
+from pyanalysis.validation.calibration.rank_tests import LEVELS
+from pyanalysis.validation.calibration.tolerance import ToleranceCheck
+from pyanalysis.validation.wording import LEARNED_LIKELIHOOD, MOST_FINDINGS, MOST_QUANTITIES
 
 if TYPE_CHECKING:
     from pyanalysis.validation.calibration.result import Calibration
@@ -20,30 +22,20 @@ MOST_NUMBERS = 6
 
 
 def describe(result: Calibration) -> Description:
-    name, outcomes = result.subject.name, result.outcomes
-    risk = f"A correct model fails this whole run with probability at most {BUDGET}."
-    blocks: list[str | Table] = []
-    if result.verdict == "pass":
-        headline = f"PASS: {name} is calibrated over {counted(result.simulations, 'simulation')}."
-        blocks.append(f"{_ruled_out(result)} {risk}")
-    else:
-        more = len(result.findings) - MOST_FINDINGS
-        first, *others = [
-            *result.findings[:MOST_FINDINGS],
-            *[counted(more, "more finding")] * (more > 0),
-            *result.doubts[:MOST_FINDINGS],
-        ]
-        headline = f"{result.verdict.upper()}: for {name}, {first}."
-        blocks.append(f"Also: {'; '.join(others)}. {risk}" if others else risk)
+    outcomes = result.outcomes
+    headline, *opening = _opening(result)
+    blocks: list[str | Table] = [*opening]
     if result.simulations < result.asked_for:
         blocks.append(f"The first {result.simulations} fits were all lost, so the run stopped there.")
-    if not result.has_log_likelihood:
-        blocks.append(
-            "The log likelihood was not ranked, so a model that ignores its data would pass. "
-            "It is ranked when the program generates a log_lik."
-        )
     if result.check.quantities:
         blocks.append(_quantity_table(result.check))
+    if LEARNED_LIKELIHOOD in result.ranks:
+        blocks.append(
+            "The learned likelihood says how well the parameters agree with a regression's prediction from "
+            "the data. It is too low for a method that ignores them."
+        )
+    if constants := result.constants:
+        blocks.append(f"Left out as constant: {_some(constants)}.")
     if factors := result.bayes_factors:
         blocks.append(
             f"Bayes factors ({factors.verdict}): of {counted(len(factors.biased), 'small data set')} from "
@@ -57,6 +49,55 @@ def describe(result: Calibration) -> Description:
     blocks += [f"Simulation {number}: {outcomes.reasons[number]}" for number in firsts]
     blocks.append(f"To get the data of these fits, run again with --seed {result.seed} --save-data FOLDER.")
     return Description(headline, blocks)
+
+
+def _opening(result: Calibration) -> list[str]:
+    """The headline, and what it rests on."""
+    name, check, over = result.subject.name, result.check, counted(result.simulations, "simulation")
+    if result.settings.is_approximate:
+        name += f" by {result.settings.algorithm}"
+    risk = f"The tests allow a correct method a chance of {BUDGET} of failing this whole run"
+    risk += "." if result.ranker.backend.independent else ", taking its thinned draws as independent."
+    size = _size_of_the_error(check) if isinstance(check, ToleranceCheck) and check.quantities else None
+    if result.verdict == "pass":
+        if isinstance(check, ToleranceCheck):
+            return [
+                f"PASS: for {name}, {size}.",
+                f"Over {over}, every shift in sd and every sd's relative error is within the tolerance of "
+                f"{check.tolerance:g}: at most {rounded_up(check.at_most):g}, with {POWER:.0%} confidence. "
+                + risk,
+            ]
+        return [f"PASS: {name} is calibrated over {over}.", f"{_ruled_out(result)} {risk}"]
+    findings = result.findings
+    more = len(findings) - MOST_FINDINGS
+    first, *others = [
+        *([size] if size and not findings else []),
+        *findings[:MOST_FINDINGS],
+        *[counted(more, "more finding")] * (more > 0),
+        *result.doubts[:MOST_FINDINGS],
+    ]
+    lead = "But" if size and not findings else "Also:"
+    opening = [
+        f"{result.verdict.upper()}: for {name}, {first}.",
+        f"{lead} {'; '.join(others)}. {risk}" if others else risk,
+    ]
+    if findings and result.settings.is_approximate and result.tolerance is None:
+        opening.append(
+            "An approximation is always a little off. --tolerance asks whether it is close enough."
+        )
+    return opening
+
+
+def _size_of_the_error(check: ToleranceCheck) -> str:
+    held = [percent(end(quantity.coverage[90] for quantity in check.quantities), 3) for end in (min, max)]
+    return (
+        f"the largest error is that {check.largest.in_words}, and 90% intervals hold the truth "
+        f"{' to '.join(dict.fromkeys(held))} of the time"
+    )
+
+
+def _some(items: Sequence[object]) -> str:
+    return ", ".join(map(str, items[:MOST_NUMBERS])) + ", …" * (len(items) > MOST_NUMBERS)
 
 
 def _ruled_out(result: Calibration) -> str:
@@ -79,17 +120,19 @@ def _quantity_table(check: RankCheck) -> Table:
     if len(shown) > MOST_QUANTITIES:
         shown = sorted(shown, key=lambda quantity: (not quantity.fault, -quantity.surprise))[:MOST_QUANTITIES]
         title += f" These are the {MOST_QUANTITIES} least uniform of {len(check.quantities):,} quantities."
+    found = check.rows()
     rows = [
         [
             quantity.name,
-            f"{quantity.shift:+.2f}",
-            f"{quantity.width:.2f}" if math.isfinite(quantity.width) else "–",
+            f"{(row := found[quantity.name])['shift']:+.2f}",
+            f"{row['width']:.2f}" if math.isfinite(row["width"]) else "–",
             *(f"{share:.1%}" for share in quantity.coverage.values()),
-            quantity.fault or "ok",
+            row.get("tolerance") or quantity.fault or "ok",
         ]
         for quantity in shown
     ]
-    return Table(title, ["quantity", "shift", "width", *(f"{level}%" for level in LEVELS), "tests"], rows)
+    last = "tolerance" if isinstance(check, ToleranceCheck) else "tests"
+    return Table(title, ["quantity", "shift", "width", *(f"{level}%" for level in LEVELS), last], rows)
 
 
 def _trouble_table(outcomes: Outcomes) -> Table:
@@ -100,7 +143,7 @@ def _trouble_table(outcomes: Outcomes) -> Table:
             words,
             f"{len(numbers):,}",
             percent(len(numbers) / len(outcomes)),
-            ", ".join(map(str, numbers[:MOST_NUMBERS])) + ", …" * (len(numbers) > MOST_NUMBERS),
+            _some(numbers),
         ]
         for words, numbers in groups.items()
         if numbers

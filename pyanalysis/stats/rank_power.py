@@ -8,9 +8,8 @@ import numpy as np
 from scipy.special import betainc, ndtr, ndtri
 
 from pyanalysis.core.verdicts import POWER
-from pyanalysis.draws.rounding import Floats
-from pyanalysis.validation.calibration.limits import SCORES, sum_limits
-from pyanalysis.validation.calibration.ranks import DRAWS
+from pyanalysis.stats.rank_limits import SCORES, sum_limits
+from pyanalysis.stats.ranks import DRAWS, Floats
 
 LARGEST_ERROR = 4.0
 _TRUTHS = np.linspace(-6, 6, 241)
@@ -20,16 +19,16 @@ _WEIGHTS = np.exp(-(_TRUTHS**2) / 2) / np.exp(-(_TRUTHS**2) / 2).sum()
 @lru_cache(maxsize=64)
 def least_shift(fits: int, alpha: float) -> float:
     """In posterior sd."""
-    return _least(lambda error: _power("shift", _rank_chances(error, 1), fits, alpha))
+    return _least(lambda error: _power("shift", rank_chances(error, 1), fits, alpha))
 
 
 @lru_cache(maxsize=64)
 def least_width_error(fits: int, alpha: float) -> float:
     """As a share of the sd. Too wide is harder to catch than too narrow by the same share."""
-    return _least(lambda error: _power("width", _rank_chances(0, 1 + error), fits, alpha))
+    return _least(lambda error: _power("width", rank_chances(0, 1 + error), fits, alpha))
 
 
-def _rank_chances(shift: float, width: float) -> Floats:
+def rank_chances(shift: float, width: float) -> Floats:
     """Of each rank, for a standard normal truth among draws from normal(shift, width)."""
     below = ndtr((_TRUTHS - shift) / width)
     counts = np.arange(1, DRAWS + 1)[:, None]

@@ -5,8 +5,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import bdtr, bdtrik, gammaln, ndtri, xlogy
 
-from pyanalysis.draws.rounding import Floats
-from pyanalysis.validation.calibration.ranks import RANKS, Integers
+from pyanalysis.stats.ranks import RANKS, Floats, Integers
 
 NORMAL_SCORES = ndtri((np.arange(RANKS) + 0.5) / RANKS)
 SCORES = {

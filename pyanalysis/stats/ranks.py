@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pyanalysis.draws.rounding import Floats
-
+type Floats = NDArray[np.float64]
 type Integers = NDArray[np.integer]
 
 DRAWS = 99
@@ -17,6 +16,14 @@ def rank(truth: Floats, draws: Floats, rng: np.random.Generator) -> Integers:
     spaced = draws[..., np.linspace(0, draws.shape[-1] - 1, DRAWS).round().astype(int)]
     below, tied = (spaced < truth[..., None]).sum(axis=-1), (spaced == truth[..., None]).sum(axis=-1)
     return below + rng.integers(tied + 1)
+
+
+def significant(values: Floats, digits: int) -> Floats:
+    """Rounded, so that values tie when they differ only by how they were computed or printed."""
+    with np.errstate(all="ignore"):
+        scale = 10.0 ** (digits - 1 - np.floor(np.log10(np.abs(values))))
+        rounded = np.rint(values * scale) / scale
+    return np.where(np.isfinite(rounded), rounded, values)
 
 
 def least_effective_size(draws: Floats) -> float:

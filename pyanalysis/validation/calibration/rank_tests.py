@@ -8,9 +8,9 @@ import numpy as np
 
 from pyanalysis.core.words import percent
 from pyanalysis.draws.rounding import Floats
-from pyanalysis.validation.calibration.limits import NORMAL_SCORES, SCORES, ecdf_band, sum_limits
-from pyanalysis.validation.calibration.ranks import RANKS, Integers
-from pyanalysis.validation.wording import LOG_LIKELIHOOD
+from pyanalysis.stats.rank_limits import NORMAL_SCORES, SCORES, ecdf_band, sum_limits
+from pyanalysis.stats.ranks import RANKS, Integers
+from pyanalysis.validation.wording import LEARNED_LIKELIHOOD, LOG_LIKELIHOOD
 
 TESTS = (*SCORES, "shape")
 LEVELS = (50, 80, 90, 98)
@@ -92,22 +92,29 @@ class QuantityRanks:
         return float(max(*gaps, np.abs(self._standard_differences).max()) * self.fits**0.5)
 
     @property
+    def subject(self) -> str:
+        return f"the {self.name}" if self.name in (LOG_LIKELIHOOD, LEARNED_LIKELIHOOD) else self.name
+
+    @property
     def finding(self) -> str | None:
-        subject = f"the {self.name}" if self.name == LOG_LIKELIHOOD else self.name
         if self.fault in ("too high", "too low"):
             size = "over 2" if abs(self.shift) > 2 else f"about {abs(self.shift):.2g}"
-            return f"the posterior of {subject} is shifted, {size} sd {self.fault}"
+            return f"the posterior of {self.subject} is shifted, {size} sd {self.fault}"
         if self.fault in ("too wide", "too narrow"):
             held = percent(self.coverage[90], 3)
-            return f"the posterior of {subject} is {self.fault}: {held} of its 90% intervals hold the truth"
-        if self.fault is None:
-            return None
+            return (
+                f"the posterior of {self.subject} is {self.fault}: {held} of its 90% intervals hold the truth"
+            )
+        return self.fault and self.wrong_shape
+
+    @property
+    def wrong_shape(self) -> str:
         worst = int(np.abs(self._standard_differences).argmax())
         share, seen = SHARES[worst], self.counts[: worst + 1].sum() / self.fits
         end, share, seen = ("lowest", share, seen) if share <= 0.5 else ("highest", 1 - share, 1 - seen)
         return (
-            f"the posterior of {subject} has the wrong shape: the truth is in its {end} {percent(share)} "
-            f"in {percent(seen)} of fits"
+            f"the posterior of {self.subject} has the wrong shape: the truth is in its {end} "
+            f"{percent(share)} in {percent(seen)} of fits"
         )
 
     def to_dict(self) -> dict[str, Any]:

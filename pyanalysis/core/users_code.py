@@ -1,0 +1,56 @@
+"""A user's own Python: loading it, and saying where it went wrong."""
+
+import runpy
+import sys
+import sysconfig
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from pyanalysis.core.errors import InputError
+from pyanalysis.core.files import PathLike
+
+_OURS_AND_PYTHONS = (Path(__file__).parents[1], Path(sysconfig.get_path("stdlib")))
+
+
+def load_function(given: Callable[..., Any] | PathLike, role: str) -> Callable[..., Any]:
+    """From a function, or `FILE.py:NAME`. Its `role` is the name of its option."""
+    if callable(given):
+        return given
+    file, _, name = str(given).rpartition(":")
+    if not (file and name.isidentifier()):
+        raise InputError(f"--{role} takes FILE.py:NAME, a file and a function in it, not {given}.")
+    path = Path(file).expanduser().absolute()
+    if not path.is_file():
+        raise InputError(f"There is no {role} at {file}.")
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))  # it may import its neighbours, as a script can
+    with users_code(f"Loading {file}"), redirect_stdout(sys.stderr):
+        function = runpy.run_path(str(path)).get(name)
+    if not callable(function):
+        raise InputError(f"{file} has no function named {name}.")
+    return function
+
+
+@contextmanager
+def users_code(what: str, raises: type[Exception] = InputError) -> Iterator[None]:
+    """Turn its errors into one of ours, which shows the last line of the user's that ran."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users(frame.filename)]
+        where = "".join(
+            f" at line {frame.lineno} of {Path(frame.filename).name}"
+            + f" (`{frame.line}`)" * bool(frame.line)
+            for frame in frames[-1:]
+        )
+        raise raises(f"{what} raised {type(error).__name__}{where}: {error}") from error
+
+
+def is_users(file: str) -> bool:
+    path = Path(file)
+    is_installed = {"site-packages", "dist-packages"} & set(path.parts)
+    is_compiled = file.startswith("<frozen") or path.suffix in (".pyx", ".so")
+    return not (is_installed or is_compiled or any(map(path.is_relative_to, _OURS_AND_PYTHONS)))
