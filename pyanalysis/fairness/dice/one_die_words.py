@@ -55,7 +55,7 @@ def leanings(die: Die) -> list[tuple[Face, float, float]]:
     seen, fair = die.faces_together.seen, die.rule.shares
     scores = (seen - fair) / np.sqrt(fair * np.maximum(1 - fair, fair.min()))
     extremes = sorted(
-        {scores.argmax(), scores.argmin()}, key=lambda i: (-round(abs(scores[i]), 9), -scores[i])
+        {scores.argmax(), scores.argmin()}, key=lambda i: (-round(abs(float(scores[i])), 9), -scores[i])
     )
     # When one face is loaded the others all give way a little, and none of them deserves naming.
     clear = [i for i in extremes if abs(scores[i]) >= abs(scores[extremes[0]]) / 2]

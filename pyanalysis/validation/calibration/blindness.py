@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pyanalysis.validation.calibration.judge import RankCheck
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.progress import progress
 from pyanalysis.core.seeds import stream
+from pyanalysis.validation.calibration.judge import RankCheck
 from pyanalysis.validation.calibration.learned import PILOTS, learn
 from pyanalysis.validation.calibration.quantities import Quantities
 from pyanalysis.validation.calibration.simulations import Simulation
@@ -57,7 +57,9 @@ class Sight:
         )
 
 
-def with_learned(quantities: Quantities, subject: Subject, seed: int, store: Store) -> tuple[Quantities, Sight]:
+def with_learned(
+    quantities: Quantities, subject: Subject, seed: int, store: Store
+) -> tuple[Quantities, Sight]:
     """Add the learned likelihood where the true one is not ranked."""
     others = [subject.simulation(seed, 1 + i) for i in range(OTHER_DATA_SETS)]
     by_derived = _derived_see_data(quantities, others)
