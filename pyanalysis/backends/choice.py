@@ -13,12 +13,12 @@ from pyanalysis.core.errors import InputError, RunError
 def model_backend(model: object, settings: Settings) -> Backend | None:
     """For a PyMC model, or a `Backend` as it is. None for anything else."""
     if isinstance(model, getattr(sys.modules.get("pymc"), "Model", ())):
-        _refuse_algorithm(settings)
+        refuse_algorithm(settings)
         from pyanalysis.backends.pymc import PyMCBackend
 
         return PyMCBackend(model, settings)
     if isinstance(model, Backend):
-        _refuse_algorithm(settings)
+        refuse_algorithm(settings)
         return model
     return None
 
@@ -27,7 +27,7 @@ def numpyro_backend(
     function: Callable[..., Any], keywords: Values | None, settings: Settings, *, simulated: bool = False
 ) -> Backend:
     """Where its data will be `simulated`, an outcome needs no value among the `keywords`."""
-    _refuse_algorithm(settings)
+    refuse_algorithm(settings)
     if not find_spec("numpyro"):
         raise RunError("A NumPyro model needs NumPyro: pip install 'pyanalysis[numpyro]'")
     if not callable(function) or not isinstance(keywords, Mapping | None):
@@ -38,6 +38,6 @@ def numpyro_backend(
     return NumPyroBackend.of(function, with_outcomes(function, keywords) if simulated else keywords, settings)
 
 
-def _refuse_algorithm(settings: Settings) -> None:
+def refuse_algorithm(settings: Settings) -> None:
     if settings.is_approximate:
-        raise InputError("--algorithm is for Stan. To check another approximation, wrap it in a function.")
+        raise InputError("--algorithm is for Stan programs. Anything else brings its own.")

@@ -44,10 +44,11 @@ class FunctionBackend(Backend):
         return Profile({"fitter": self.name}, versions())
 
     def fit(self, data: Values, seed: np.random.SeedSequence, size: int, thin: int = 1) -> Draws:
+        rng = np.random.default_rng(seed)
         with users_code("The fitter", raises=FitFailed):
-            returned = self.function(copy.deepcopy(data), np.random.default_rng(seed), size * thin)
+            returned = self.function(copy.deepcopy(data), rng, size * thin)
         try:
-            draws = read_draws(returned, self.wanted)
+            draws = read_draws(returned, self.wanted).resampled(rng)
         except InputError as error:
             raise InputError(f"The fitter must return draws by name. {error}") from None
         # It may give several chains, or a number of draws of its own choosing.

@@ -18,6 +18,7 @@ from pyanalysis.backends.runner import ProcessFailed, Runner, hung
 from pyanalysis.backends.settings import Settings
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.progress import say
+from pyanalysis.core.seeds import stream
 from pyanalysis.core.users_code import users_code
 from pyanalysis.draws import Draws
 
@@ -68,6 +69,17 @@ class Isolated(Backend):
 
     def values_at(self, data: Values, seed: np.random.SeedSequence, parameters: Values) -> Draws:
         return self._call("values_at", 1, data, seed, parameters)
+
+    def sample(self, seed: np.random.SeedSequence, *, chains: int, draws: int) -> Draws:
+        """Chains side by side, on the model's own data."""
+
+        def chain(number: int) -> Draws:
+            return self.fit({}, stream(seed, number), draws)
+
+        assert self.runner
+        return Draws.join(
+            [*map(chain, range(chains))] if self.stays_here else self.runner.map(chain, range(chains))
+        )
 
     def _call(self, method: str, iterations: int, *arguments: Any) -> Draws:
         what, seconds = f"The fit by {self.name}", self.settings.seconds_for(iterations)

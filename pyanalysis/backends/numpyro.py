@@ -22,6 +22,7 @@ from pyanalysis.core.results import versions
 from pyanalysis.core.seeds import integer_seed
 from pyanalysis.core.users_code import users_code
 from pyanalysis.draws import Draws
+from pyanalysis.draws.chains import DIVERGENT
 
 LOG_LIKELIHOOD = "log_lik__"
 LEAST_ROOM = 1024
@@ -170,7 +171,7 @@ class NumPyroBackend(Backend):
         )
         constrained = kernel.postprocess_fn((), {})
         values = jax.lax.map(lambda point: self._values(data, constrained(point)), points)
-        return values | {"divergent__": diverged}, state.potential_energy
+        return values | {DIVERGENT: diverged}, state.potential_energy
 
 
 def with_outcomes(function: Callable[..., Any], keywords: Values) -> Values:

@@ -28,6 +28,7 @@ from pyanalysis.core.results import versions
 from pyanalysis.core.seeds import integer_seed
 from pyanalysis.core.users_code import users_code
 from pyanalysis.draws import Draws
+from pyanalysis.draws.chains import DIVERGENT
 
 LOG_LIKELIHOOD = "log_lik__"
 MOST_REDRAWS = 10_000
@@ -173,7 +174,7 @@ class PyMCBackend(Backend):
                 given, draws=draws, chains=1, cores=1, seed=seed, save_warmup=False, **options
             )
             arrays = {name: tree.posterior[name].values[0] for name in names}
-            return arrays | {"divergent__": tree.sample_stats["diverging"].values[0]}
+            return arrays | {DIVERGENT: tree.sample_stats["diverging"].values[0]}
 
         return chain
 
@@ -202,7 +203,7 @@ class PyMCBackend(Backend):
                 point, stats = step.step(point)
                 rows.append(record(point))
                 diverged.append(any(part.get("diverging") for part in stats))
-            return _named(kept, list(zip(*rows, strict=True))) | {"divergent__": diverged}
+            return _named(kept, list(zip(*rows, strict=True))) | {DIVERGENT: diverged}
 
         return chain
 

@@ -38,5 +38,8 @@ class Settings:
             return {"algorithm": self.algorithm}
         return {"warmup": self.warmup, "adapt_delta": self.adapt_delta}
 
+    def named(self, model: str) -> str:
+        return f"{model} by {self.algorithm}" if self.is_approximate else model
+
     def seconds_for(self, iterations: int) -> float:
         return self.timeout * max(1, iterations / USUAL_ITERATIONS)

@@ -109,6 +109,7 @@ def compare(
     fair: Fair = None,
     scale: Scale = None,
     stopping: Stopping = None,
+    algorithm: Algorithm = None,
     warmup: Warmup = None,
     adapt_delta: AdaptDelta = None,
     timeout: Timeout = None,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pyanalysis.backends.protocol import Backend
 from pyanalysis.backends.runner import Runner
 from pyanalysis.backends.stan.data import read_data
 from pyanalysis.backends.stan.programs import compiled, load_program, variables_of
@@ -23,7 +24,12 @@ def our_targets(cases: Sequence[Case], runner: Runner, settings: Settings) -> li
 
 
 def users_targets(
-    file: PathLike, cases: Sequence[Case], extra: dict[str, Any], runner: Runner, settings: Settings
+    file: PathLike,
+    cases: Sequence[Case],
+    extra: dict[str, Any],
+    runner: Runner,
+    settings: Settings,
+    seed: int,
 ) -> list[Target]:
     """`extra` holds data that the user gives by name. It wins over what we infer."""
     program = load_program(file)
@@ -40,14 +46,14 @@ def users_targets(
             )
         filled.append({name: data[name] for name in needed})
     (executable,) = compiled([program], runner)
-    return [Target(executable, data, runner, settings) for data in filled]
+    return [Target(executable, data, runner, settings, seed) for data in filled]
 
 
 def stan_versions(sampler: object) -> dict[str, str]:
-    """The versions behind a check, with CmdStan's where it did the sampling."""
+    """The versions behind a check, with those of whatever did the sampling."""
     if isinstance(sampler, Target):
         return versions("arviz", "cmdstanpy") | {"cmdstan": sampler.executable.cmdstan_version}
-    return versions("arviz")
+    return versions("arviz") | (dict(sampler.profile().versions) if isinstance(sampler, Backend) else {})
 
 
 def program_target(

@@ -106,13 +106,9 @@ def test_output_that_cannot_be_written_is_no_verdict(tmp_path):
     pyanalysis.fit("dirichlet", "1,2,3")
     (kept := tmp_path / "fit.nc").write_text("the last fit")
     words = [sys.executable, "-B", "-m", "pyanalysis", "fit", "dirichlet", "1,2,3", "--save", kept]
-    for limit in (20_000, 150_000):  # too small for a chain, then only for the saved fit
-        run = subprocess.run(
-            words,
-            preexec_fn=lambda limit=limit: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
-            capture_output=True,
-            text=True,
-        )
+    for kilobytes in (20, 150):  # too small for a chain, then only for the saved fit
+        limited = ["bash", "-c", f'ulimit -f {kilobytes} && exec "$@"', "-", *words]
+        run = subprocess.run(limited, capture_output=True, text=True)
         assert run.returncode == 4 and run.stderr.startswith("Error: ") and "Traceback" not in run.stderr
         assert list(tmp_path.iterdir()) == [kept] and kept.read_text() == "the last fit"
     assert run.stdout.startswith("Fitted") and "could not be saved" in run.stderr
@@ -122,7 +118,7 @@ def test_an_ascii_locale_can_print_any_result(command, tmp_path):
     (tmp_path / "rolls.csv").write_text("dé,骰子\n" + "1,2\n3,4\n5,6\n" * 10, encoding="utf-8")
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": 0, "PYTHONCOERCECLOCALE": 0}
     for options, name in ((["--csv"], "骰子"), ([], r"\u9ab0\u5b50")):
-        run = command("dice", tmp_path / "rolls.csv", *options, **ascii_only)
+        run = command("dice", tmp_path / "rolls.csv", "--sides", 6, *options, **ascii_only)
         assert name in run.communicate()[0] and run.returncode == 0
 
 

@@ -46,6 +46,14 @@ class Program:
         """The source without its comments and strings."""
         return re.sub(r'//[^\n]*|/\*.*?\*/|"[^"]*"', "", self.source, flags=re.DOTALL)
 
+    @property
+    def has_random_data(self) -> bool:
+        """Whether `transformed data` calls an `_rng`."""
+        block = re.search(
+            r"\btransformed\s+data\b(.*?)(\b(parameters|model|generated)\b|$)", self.code, re.DOTALL
+        )
+        return bool(block and re.search(r"_rng\s*\(", block[1]))
+
 
 @dataclass(frozen=True)
 class Executable:

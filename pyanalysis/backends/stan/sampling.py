@@ -8,7 +8,7 @@ import re
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +57,11 @@ class Target:
         advance: Callable[[float], None] = lambda chains: None,
     ) -> Draws:
         """Chains side by side. Each has its own stream, so the number of jobs cannot matter."""
+        if self.settings.algorithm == "laplace" and self.executable.program.has_random_data:
+            raise InputError(
+                "Stan's laplace needs a new seed for fresh draws, and that would change what the _rng in "
+                "`transformed data` gives. Pass those values as data instead."
+            )
 
         def one(chain_id: int) -> Draws:
             sampled = self.chain(chain_id, draws)
@@ -107,17 +112,20 @@ class Target:
 
     def _approximation(self, folder: Path, chain_id: int, draws: int) -> Draws:
         """Independent draws from one run of it, at Stan's defaults."""
+        target = self
         match self.settings.algorithm:
             case "advi":
                 method = ["variational", "algorithm=meanfield", f"output_samples={draws}"]
             case "laplace":
                 self.run(folder, ["optimize", "jacobian=1", f"id={chain_id + 1}"], f"sig_figs={ALL_DIGITS}")
                 mode = (folder / "output.csv").rename(folder / "mode.csv")
+                if not self.executable.program.has_random_data:
+                    target = replace(self, seed=self.seed + chain_id)  # this method takes no notice of the id
                 method = ["laplace", f"mode={mode}", "jacobian=1", f"draws={draws}"]
             case _:
                 method = ["pathfinder", f"num_paths={PATHS}", f"num_psis_draws={draws}"]
                 method.append(f"num_draws={max(draws, LEAST_DRAWS_A_PATH)}")
-        self.run(folder, [*method, f"id={chain_id}"], f"sig_figs={DIGITS}", iterations=draws)
+        target.run(folder, [*method, f"id={chain_id}"], f"sig_figs={DIGITS}", iterations=draws)
         found = self.read(folder / "output.csv")
         if found.length != draws:
             raise FitFailed(f"Stan's {self.settings.algorithm} gave {found.length:,} of {draws:,} draws.")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyanalysis.backends.choice import model_backend, numpyro_backend
+from pyanalysis.backends.choice import model_backend, numpyro_backend, refuse_algorithm
 from pyanalysis.backends.function import Fitter, FunctionBackend
 from pyanalysis.backends.protocol import Backend, Simulator, Values
 from pyanalysis.backends.settings import Settings
@@ -73,8 +73,8 @@ def subject_of(
     options = {name: value for name, value in options.items() if value is not None}
     if data is not None and numpyro is None:
         raise InputError("`data` holds the keywords of a NumPyro model, so it goes with `numpyro`.")
-    if fitter is not None and settings.is_approximate:
-        raise InputError("--algorithm is for Stan, and a fitter has its own.")
+    if fitter is not None:
+        refuse_algorithm(settings)
     backend = model_backend(model, settings)
     if model is not None and backend is None:
         if stan is not None or numpyro is not None or simulator is not None:

@@ -54,8 +54,7 @@ def describe(result: Calibration) -> Description:
 def _opening(result: Calibration) -> list[str]:
     """The headline, and what it rests on."""
     name, check, over = result.subject.name, result.check, counted(result.simulations, "simulation")
-    if result.settings.is_approximate:
-        name += f" by {result.settings.algorithm}"
+    name = result.settings.named(name)
     risk = f"The tests allow a correct method a chance of {BUDGET} of failing this whole run"
     risk += "." if result.ranker.backend.independent else ", taking its thinned draws as independent."
     size = _size_of_the_error(check) if isinstance(check, ToleranceCheck) and check.quantities else None

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from pyanalysis.backends.runner import Runner
+from pyanalysis.backends.settings import Settings
 from pyanalysis.backends.stan.density import unconstrained_points
-from pyanalysis.backends.stan.sampling import Settings
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
 from pyanalysis.core.options import chosen_seed

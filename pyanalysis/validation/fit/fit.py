@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from pyanalysis.backends.runner import Runner
-from pyanalysis.backends.stan.sampling import Settings
+from pyanalysis.backends.settings import Settings
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike, atomic, destination, saving
 from pyanalysis.core.options import chosen_seed, whole

@@ -1,14 +1,18 @@
 """`check` and `assert_posterior`: any sampler against any reference."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from pyanalysis.backends.choice import model_backend, numpyro_backend, refuse_algorithm
+from pyanalysis.backends.isolation import Isolated
+from pyanalysis.backends.protocol import Backend
 from pyanalysis.backends.runner import Runner
-from pyanalysis.backends.stan.sampling import Settings
+from pyanalysis.backends.settings import Settings
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
 from pyanalysis.core.options import Number, chosen_seed
@@ -30,9 +34,10 @@ TRIAL_SIZE = 97
 
 
 def check(
-    sampler: Any,
-    reference: Any,
+    sampler: Any = None,
+    reference: Any = None,
     *,
+    numpyro: Callable[..., Any] | None = None,
     data: Mapping[str, Any] | PathLike | None = None,
     derived: Mapping[str, Derived] | None = None,
     rename: Rename = None,
@@ -40,14 +45,16 @@ def check(
     tolerance: Number | None = None,
     seed: int | None = None,
     jobs: int | None = None,
+    algorithm: str = Settings.algorithm,
     warmup: int = Settings.warmup,
     adapt_delta: float = Settings.adapt_delta,
     timeout: float = Settings.timeout,
 ) -> Comparison:
     """Judge a sampler against a reference, with the error rates of `compare`.
 
-    `sampler` is a `.stan` file (with its `data`), stored draws, or a function `(rng, size) -> draws` that
-    returns one chain, past its warm-up, as arrays by name.
+    `sampler` is a `.stan` file (with its `data` and `algorithm`), a PyMC model, stored draws, or a function
+    `(rng, size) -> draws` that returns one chain, past its warm-up, as arrays by name. A NumPyro model
+    function has its keywords in `data`, and may be given as `numpyro`, as in `sbc`.
 
     `reference` is SciPy distributions by name, stored reference draws, or a function `(rng, size) -> draws`
     of independent exact draws. With either kind of draws, the parameters' dependence is tested too, and
@@ -57,14 +64,19 @@ def check(
     wanted, allowed = chosen_size(resolution, "--resolution"), chosen_size(tolerance, "--tolerance")
     if isinstance(sampler, Mapping) and any(map(_is_distribution, sampler.values())):
         raise InputError("The sampler comes first and the reference second: check(sampler, reference).")
+    if reference is None or (sampler is None) == (numpyro is None):
+        raise InputError("Give one sampler and a reference: check(sampler, reference).")
     truth = as_reference(reference, dict(derived or {}))
+    settings, runner = Settings(warmup, adapt_delta, timeout, algorithm), Runner(jobs)
+    if numpyro is not None:
+        sampler, data = numpyro, data or {}
     is_file = isinstance(sampler, str | os.PathLike)
     name = Path(sampler).name if is_file else getattr(sampler, "__name__", "<lambda>")
     if is_file and name.lower().endswith(".stan"):
-        sampler = program_target(sampler, data, Runner(jobs), Settings(warmup, adapt_delta, timeout))
-    elif data is not None:
-        raise InputError("`data` goes with a Stan program, and this sampler is not a .stan file.")
-    with progress("Checking", 1) as advance:
+        sampler, name = program_target(sampler, data, runner, settings, seed), settings.named(name)
+    elif backend := _backend(sampler, data, settings):
+        sampler, name = Isolated.of(backend, settings, jobs=jobs).on(runner), backend.name
+    with progress("Checking", 1) as advance, closing(runner):
         source = as_sampler(sampler, truth.parameters, names)
         posterior = check_posterior(
             source, truth, stream(seed), resolution=wanted, tolerance=allowed, advance=advance
@@ -77,10 +89,21 @@ def check(
     return Comparison((case,), notes, seed, stan_versions(sampler), allowed)
 
 
-def assert_posterior(sampler: Any, reference: Any, **options: Any) -> Comparison:
+def assert_posterior(sampler: Any = None, reference: Any = None, **options: Any) -> Comparison:
     """`check`, raising an AssertionError that says what is wrong unless the verdict is `pass`."""
     __tracebackhide__ = True
     return assert_passed(check(sampler, reference, **options))
+
+
+def _backend(sampler: Any, data: Any, settings: Settings) -> Backend | None:
+    refuse_algorithm(settings)
+    if data is None:
+        return model_backend(sampler, settings)
+    if not callable(sampler):
+        raise InputError(
+            "`data` goes with a Stan program or a NumPyro function, and this sampler is neither."
+        )
+    return numpyro_backend(sampler, data, settings)
 
 
 def _is_distribution(value: object) -> bool:

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from pyanalysis.backends.choice import refuse_algorithm
 from pyanalysis.backends.runner import Runner
+from pyanalysis.backends.settings import Settings
 from pyanalysis.backends.stan.data import read_data
-from pyanalysis.backends.stan.sampling import Settings
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
 from pyanalysis.core.options import Number, chosen_seed
@@ -38,6 +39,7 @@ def compare(
     tolerance: Number | None = None,
     seed: int | None = None,
     jobs: int | None = None,
+    algorithm: str = Settings.algorithm,
     warmup: int = Settings.warmup,
     adapt_delta: float = Settings.adapt_delta,
     timeout: float = Settings.timeout,
@@ -50,16 +52,20 @@ def compare(
     to that size are allowed, and a pass shows that they are within it.
 
     `draws` are files, a CmdStanPy fit, a DataTree, arrays or a function `(rng, size) -> draws`. `stan` is
-    a program of your own. `options` are the model's (`prior`, `fair`, `scale`, `stopping`) and its reader's.
+    a program of your own, and `algorithm` is how Stan runs: `nuts`, `pathfinder`, `laplace` or `advi`.
+    `options` are the model's (`prior`, `fair`, `scale`, `stopping`) and its reader's.
     """
     seed, runner = chosen_seed(seed), Runner(jobs)
     wanted, allowed = chosen_size(resolution, "--resolution"), chosen_size(tolerance, "--tolerance")
-    settings, names = Settings(warmup, adapt_delta, timeout), renames(rename)
+    settings, names = Settings(warmup, adapt_delta, timeout, algorithm), renames(rename)
     ours = draws is None and stan is None
     if draws is not None and stan is not None:
         raise InputError("--draws and --stan each name what to judge: give one of them.")
     if (stan_data is not None and stan is None) or (names and ours):
         raise InputError("--stan-data goes with --stan, and --rename with --stan or --draws.")
+    if draws is not None:
+        refuse_algorithm(settings)
+    bridged = ours and not settings.is_approximate  # bridge sampling needs draws of the posterior itself
     cases = _cases(model, data, options, ours=ours, one=draws is not None)
     references = [Reference.of_case(case) for case in cases]
 
@@ -67,7 +73,7 @@ def compare(
     if ours:
         sources = our_targets(cases, runner, settings)
     elif stan is not None:
-        sources = users_targets(stan, cases, read_data(stan_data), runner, settings)
+        sources = users_targets(stan, cases, read_data(stan_data), runner, settings, seed)
 
     load_arviz()
     # A case's share of the budget follows its number of quantities, so a d100 is not starved.
@@ -82,13 +88,13 @@ def compare(
                 stream(seed, i, 0),
                 resolution=wanted,
                 tolerance=allowed,
-                budget=budget * (1 - EVIDENCE_SHARE * ours),
+                budget=budget * (1 - EVIDENCE_SHARE * bridged),
                 advance=lambda share: advance(share * weights[i]),
             )
-            evidence = ours and check_evidence(
+            evidence = bridged and check_evidence(
                 cases[i], sources[i], stream(seed, i, 1), budget * EVIDENCE_SHARE
             )
-            return CaseCheck(cases[i].name, posterior, evidence or None)
+            return CaseCheck(settings.named(cases[i].name), posterior, evidence or None)
 
         largest_first = sorted(range(len(cases)), key=lambda i: -weights[i])
         checked = dict(zip(largest_first, runner.map(check, largest_first), strict=True))

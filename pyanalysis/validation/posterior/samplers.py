@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from pyanalysis.backends.isolation import Isolated
 from pyanalysis.backends.stan.sampling import Target
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.seeds import stream
@@ -28,10 +29,10 @@ def renames(rename: Rename) -> dict[str, str]:
 
 
 def as_sampler(source: Any, wanted: Sequence[str], rename: Mapping[str, str]) -> Draws | Sampler:
-    """From a compiled Stan program, a function `(rng, size) -> draws`, or stored draws."""
+    """From a compiled Stan program, a back end, a function `(rng, size) -> draws`, or stored draws."""
     # Arrays are read by their names, so the reader needs the wanted names as the user spells them.
     theirs = list(renamed(Draws(tuple(wanted), np.empty((0, 0, len(wanted)))), _undone(rename, wanted)).names)
-    if isinstance(source, Target):
+    if isinstance(source, Target | Isolated):
         return lambda seed, length: renamed(source.sample(seed, chains=CHAINS, draws=length), rename)
     if not callable(source):
         return renamed(read_draws(source, theirs), rename)
