@@ -178,6 +178,10 @@ WELL_MIXED = {
         {"x": ensemble(g, 16, differential=True).reshape(-1, 2)},
         PLANE,
     ),
+    "scrambled Sobol points": lambda g: (
+        {"x": stats.norm.ppf(stats.qmc.Sobol(2, seed=g).random(4096))},
+        PLANE,
+    ),
     "a sticky count": lambda g: ({"k": sticky(g, g.poisson(2, (4, 4000)), 0.3)}, {"k": stats.poisson(2)}),
     "particles moved after resampling, live": lambda g: (moved_particles, NORMAL),
 }
@@ -195,6 +199,7 @@ BADLY_MIXED = {
     "Metropolis on a Student t(2), long": lambda g: (on_student(g, 2, 4, 5000), {"x": stats.t(2)}),
     "rare hops between two modes": two_modes,
     "256 walkers for 40 steps, flattened": lambda g: ({"x": ensemble(g, 256, 40).reshape(-1, 2)}, PLANE),
+    "4 very slow chains interleaved": lambda g: ({"x": autoregressive(g, 0.999, FIT).T.ravel()}, NORMAL),
     "one slow chain": lambda g: ({"x": autoregressive(g, 0.99, 4000)}, NORMAL),
 }
 FAMILIES = WELL_MIXED | BADLY_MIXED

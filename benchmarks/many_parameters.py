@@ -20,7 +20,10 @@ def measured(kind, count):
     start = time.process_time()
     result = pyanalysis.check(draws, references[kind], seed=0)
     repr(result)
-    seconds, megabytes = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    seconds, megabytes = (
+        time.process_time() - start,
+        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
+    )
     print(f"{count:,} against {kind}: {result.verdict}, {seconds:.1f} s, {megabytes:,.0f} MB", flush=True)
     return seconds, megabytes
 

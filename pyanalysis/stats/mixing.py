@@ -9,12 +9,15 @@ from scipy import fft
 type Floats = NDArray[np.float64]
 
 ECHO_SIGMAS = 5
+HIGHEST_FLOOR = 0.3
+"""A correlation above this counts, however few effective draws it comes from."""
 
 
 def echo_time(series: Floats) -> Floats:
-    """Each row's autocorrelation time, if its autocorrelation comes back after a pause. Otherwise 1.
+    """Each row's autocorrelation time, from all its plain positive correlations. 1 if it has no echo.
 
-    An ESS stops at the first pause. So it misses walkers that take turns, and chains that mirror each other.
+    An echo is autocorrelation that comes back after a pause. An ESS stops at the first pause, so it misses
+    walkers that take turns, and chains that mirror each other.
     """
     size = series.shape[-1]
     padded = fft.next_fast_len(2 * size, real=True)
@@ -23,12 +26,13 @@ def echo_time(series: Floats) -> Floats:
     correlation = covariance[:, 1:] / np.maximum(covariance[:, :1], 1e-30)
     # Bartlett's standard error. Summed over every lag, the noise counts as much again as the signal.
     floor = ECHO_SIGMAS * np.sqrt((0.5 + np.einsum("sl,sl->s", correlation, correlation)) / size)
+    floor = np.minimum(floor, HIGHEST_FLOOR)
     times = np.ones(len(series))
-    for row, heard in enumerate(np.abs(correlation) > floor[:, None]):
-        lags = np.flatnonzero(heard)
+    for row, is_heard in enumerate(np.abs(correlation) > floor[:, None]):
+        lags = np.flatnonzero(is_heard)
         if lags.size and lags[-1] >= lags.size:
             # Of a geometric decay, the part below the floor is that share of the whole.
-            times[row] = (1 + 2 * correlation[row, lags].sum()) / (1 - floor[row])
+            times[row] = (1 + 2 * correlation[row, lags].clip(min=0).sum()) / (1 - floor[row])
     return times
 
 

@@ -72,8 +72,9 @@ class Errors:
 
     @property
     def slowest(self) -> float:
-        """The longest autocorrelation time, of a score or of being in a wide region."""
-        return float(max(self.times.max(), self._clumping[regions.ARE_WIDE].max() / NOISY_CLUMPING))
+        """The longest that an autocorrelation time may be, of a score or of being in a wide region."""
+        clumping = self._clumping[regions.ARE_WIDE].max() / NOISY_CLUMPING
+        return float(max(self.times.max(), self.totals.echo / self.totals.size, clumping))
 
     @property
     def variances(self) -> Floats:

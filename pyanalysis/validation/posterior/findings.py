@@ -9,16 +9,16 @@ from pyanalysis.validation.posterior.quantity import QuantityCheck
 from pyanalysis.validation.posterior.scores import LOCATION, LOWER_TAIL, SHAPE, SPREAD, TESTS
 from pyanalysis.validation.wording import LOG_LIKELIHOOD
 
-PLAINER = 1.5
-"""A shift or a wrong width also moves the regions. One of those is named if it is this much plainer."""
+PLAINER, LARGE = 1.5, 0.5
+"""A shift or a wrong width also moves the regions. Unless it is large, a plainer region is named."""
 
 
 def finding(quantity: QuantityCheck) -> str:
-    excess = quantity.excess
-    by_score = excess[:LOWER_TAIL].max() > max(1, excess[LOWER_TAIL:].max() / PLAINER)
     if quantity.joint:
         return _dependence(quantity)
-    if not by_score:
+    excess = quantity.excess
+    is_large = max(abs(quantity.shift), abs(quantity.width - 1)) > LARGE
+    if excess[:LOWER_TAIL].max() <= (1 if is_large else max(1, excess[LOWER_TAIL:].max() / PLAINER)):
         return _region(quantity, LOWER_TAIL + int(excess[LOWER_TAIL:].argmax()))
     if excess[LOCATION] > 1 and (excess[SPREAD] <= 1 or abs(quantity.shift) >= abs(quantity.width - 1)):
         return shifted(quantity)

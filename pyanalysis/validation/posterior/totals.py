@@ -11,7 +11,7 @@ from pyanalysis.stats.diagnostics import effective_size, split_rhat
 from pyanalysis.stats.mixing import batch_variances, echo_time
 from pyanalysis.validation.chains import CHAINS
 from pyanalysis.validation.posterior import regions
-from pyanalysis.validation.posterior.scores import CLIP, LOCATION, scores
+from pyanalysis.validation.posterior.scores import CLIP, LOCATION, NULL_VARIANCES, scores
 
 RUNS, WHOLE_CHAINS, FINEST = 0, 1, 8
 """The cuts into batches: a live sampler's runs, whole chains, then their halves, quarters and so on."""
@@ -20,6 +20,7 @@ SPELLS = (4, 16, 64)
 CUTS = FINEST + 1 + len(SPELLS)
 MOST_BATCHES = 256
 REGION_BATCHES = 16
+ECHO_OVER_SCATTER = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,8 @@ class Totals:
     """In each of the regions' bins."""
     times: Floats
     """The scores' autocorrelation times."""
+    echo: float
+    """The longest that either may be."""
     scatter: Floats
     """(cut, score): the variance of the score's mean, times the size."""
     roughness: Floats
@@ -56,7 +59,12 @@ class Totals:
         scored, bins = scores(z), regions.bins_of(z.ravel())
         flat = scored.reshape(2, size)
 
-        times = np.maximum(size / effective_size(scored), echo_time(flat))
+        echoes = echo_time(flat)
+        # Quasi-random draws echo too, but their batches agree far better than those of any walkers.
+        believable = (
+            1 + ECHO_OVER_SCATTER * batch_variances(flat, [min(REGION_BATCHES, size)])[0] / NULL_VARIANCES
+        )
+        times = np.maximum(size / effective_size(scored), np.minimum(echoes, believable))
         if np.mean(np.abs(z) >= CLIP) > 0.5:  # scores that are clipped flat would seem to mix perfectly
             times[LOCATION] = max(times[LOCATION], size / effective_size(np.nan_to_num(values)))
         block = np.arange(size) * REGION_BATCHES // size
@@ -75,6 +83,7 @@ class Totals:
             cls._plain(values, scored, bins),
             # A score that rarely changes can seem to mix better than the chain does.
             times=size * np.maximum(times, times[LOCATION]),
+            echo=size * echoes.max(),
             scatter=size * np.concatenate(scatter),
             roughness=size**2 / (np.array([*along, *across]) - 1),
             clumps=clumps,
@@ -89,7 +98,7 @@ class Totals:
         sums, squares = flat.sum(axis=1), np.einsum("sd,sd->s", flat, flat)
         counts, times = np.bincount(bins, minlength=regions.BINS), np.full(2, float(size))
         scatter, roughness = np.zeros((CUTS, 2)), np.full(CUTS, float(size))
-        return cls(size, 1, raw, sums, squares, counts, times, scatter, roughness, np.zeros(1), size)
+        return cls(size, 1, raw, sums, squares, counts, times, size, scatter, roughness, np.zeros(1), size)
 
     def __add__(self, other: Totals) -> Totals:
         with np.errstate(over="ignore", invalid="ignore"):
