@@ -51,11 +51,14 @@ def named_die(seen: Seen, name: str) -> Sequence[int] | None:
     """The die that a name such as `white d20` or `2d6+1` states, if the rolls agree."""
     if not (size := SIZE_IN_NAME.search(name.replace("_", " "))):
         return None
-    if size[1] not in ("", "1") or size[3]:
+    is_sum = size[1] not in ("", "1") or size[3]
+    if is_sum and nearly_fits(seen, fair_shares(size[0]).faces or ()):
         raise Unclear(f"{name!r} could hold totals of {size[0]}.", {"fair": size[0]}, *_sizes(seen))
     dice = [TENS, *numberings(100)] if size[2] in ("%", "00", "100") else numberings(max(2, int(size[2])))
-    best = min(dice, key=lambda faces: outside(seen, faces))
-    return best if nearly_fits(seen, best) else None
+    if not nearly_fits(seen, best := min(dice, key=lambda faces: outside(seen, faces))):
+        reason = f"{name!r} holds {min(seen):,} to {max(seen):,}, which no d{size[2]} shows."
+        raise Unclear(reason, *({"fair": dice} for dice in _bell_shaped_sums(seen)), *_sizes(seen))
+    return best
 
 
 def fitting_die(seen: Seen) -> range | None:
@@ -99,7 +102,12 @@ def reaches_across(seen: Seen, die: range) -> bool:
 def assumed_die(seen: Seen, subject: str, bag: Bag) -> range:
     """It asks wherever the wrong die would be enough to make fair rolls look biased."""
     die, rolls = fitting_die(seen), sum(seen.values())
-    if bag.die and rolls < 3 * len(bag.die) and outside(seen, bag.die) <= 1 and reaches_across(seen, bag.die):
+    if (
+        bag.die
+        and rolls < 3 * len(bag.die)
+        and outside(seen, bag.die) < min(2, rolls)
+        and reaches_across(seen, bag.die)
+    ):
         die = bag.die  # too few rolls to tell it from the rest
     sums: list[Options] = [{"fair": dice} for dice in bag.sums or _bell_shaped_sums(seen)]
     span = f"{subject} holds {min(seen):,} to {max(seen):,}"

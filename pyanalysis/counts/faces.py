@@ -1,5 +1,6 @@
 """From outcomes to a die. Different values are different faces, and only a few slips are left out."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -87,6 +88,10 @@ def _numbered_faces(outcomes: Outcomes, request: Request, notes: list[str], bag:
             f"{outcomes.subject} holds {found}, but rolls are whole numbers of up to 1,000 faces."
         )
     if not seen or sum(words.values()) > sum(seen.values()):
+        if request.faces and words:
+            raise InputError(
+                f"{outcomes.subject} holds {quoted(words)}, but the faces of --fair are numbers."
+            )
         return ()
     if outcomes.codes is None and max(seen) > len(seen) and (labels := outcomes.left_out(seen)):
         unlisted = quoted(face for face in range(1, min(max(seen), MOST_FACES)) if face not in seen)
@@ -135,7 +140,11 @@ def _word_faces(outcomes: Outcomes, sides: int | None) -> list[Value]:
         )
     if not 2 <= len(words) <= MOST_FACES:
         raise InputError(f"{found}, but a die has 2 to {MOST_FACES:,} faces.")
-    return words if outcomes.codes is None else sorted(words, key=lambda word: (is_word(word), key(word)))
+    return (
+        words
+        if outcomes.codes is None
+        else sorted(words, key=lambda word: (word if isinstance(word, int) else math.inf, key(word)))
+    )
 
 
 def _without_slips(outcomes: Outcomes, words: list[Value], sides: int | None) -> list[Value]:

@@ -23,7 +23,9 @@ GROUP = re.compile(r"^((player|die|dice|coin)( ?(id|name|type|no|num|number|#))?
 MAYBE_GROUP = re.compile(r"\b(die|dice|player|user|character|person|set|id|name|group|machine|size|faces)\b")
 BET = re.compile(r"\b(bets?|stakes?|wager(s|ed)?)\b")
 PAYOUT = re.compile(r"\b(payouts?|wins?|won|winnings|prize|paid|returns?)\b")
-MEASURE = re.compile(r"\b(level|lvl|temp|temperature|hour|minute|age|rank|stars?|damage|dc|hp|score|qty)\b")
+MEASURE = re.compile(
+    r"\b(level|lvl|temp|temperature|hour|minute|age|rank|stars?|damage|dc|hp|score)\b|\b(minutes|seconds|hours|gold|xp|price|cost)\b"
+)
 ADVANTAGE = re.compile(r"\b(dis)?adv(antage)?\b")
 TRIAL = re.compile(r"^(kill|kc|chest|trial|attempt)( ?(#|no|num|number|id|count))?$")
 LOTTERY = re.compile(r"\b(winning|lotto|lottery|balls?|drawn)\b")
@@ -36,11 +38,18 @@ INDEX = re.compile(
 TOTAL = re.compile(r"\b(totals?|sum|mean|average|avg|cumulative)\b")
 DATE = re.compile(r"\b(date|datetime|time|timestamp|day|weekday|month|year|when)\b")
 MODIFIER = re.compile(r"\b(modifier|bonus)\b")
+ADDS = re.compile(r"^(mod|(n|num|number of) dice|dice count)$")
 NOTE = re.compile(r"\b(notes?|comments?|remarks?)\b")
-DERIVED = re.compile(r"^p$|%$|\b(expected|percent|percentage|pct|share|proportion|probability|rate)\b")
+DERIVED = re.compile(
+    r"^p$|%$|\b(expected|percent|percentage|pct|share|proportion|probability|chance|odds|rate)\b"
+)
 
-SIZE_IN_NAME = re.compile(r"(?<![a-z0-9])(\d*)d(\d{1,3}|%)(?![a-z0-9])( ?[+-] ?\d+)?", re.IGNORECASE)
-DAY = re.compile(rf"(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?|\d+ {MONTH}|\d\d?/\d\d?|\d+\)?")
+SIZE_IN_NAME = re.compile(
+    r"(?<![a-z0-9])(\d*)d(\d{1,3}|%)((?:k[hl]?\d*)?(?: ?[+-] ?\d+)?)(?![a-z0-9])", re.IGNORECASE
+)
+DAY = re.compile(
+    rf"(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?|\d+ {MONTH}|\d\d?/\d\d?|\[?\d+[)\]]?"
+)
 STEM_AND_NUMBER = re.compile(r"(\D+?) ?#?(\d+)( ?\(.*\))?")
 
 

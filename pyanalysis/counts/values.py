@@ -13,7 +13,10 @@ type Value = int | float | str | None
 NUMBER = re.compile(r"[+-]?(\d{1,30}(\.\d*)?|\.\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
 THOUSANDS = re.compile(r"[1-9]\d{0,2}([, '’_]\d{3})+(\.0+)?")
 WHOLE_WITH_COMMA = re.compile(r"[+-]?\d+,00?")
-SEVERAL_ROLLS = re.compile(r"\[-?\d{1,4}\]|[\[(]?-?\d{1,4}(( ?[,;|] ?| )-?\d{1,4})+[\])]?|\d\d?(-\d\d?){3,}")
+SEVERAL_ROLLS = re.compile(
+    r"\[-?\d{1,4}\]|[\[(]?-?\d{1,4}(( ?[,;|] ?| )-?\d{1,4})+[\])]?|\d\d?(-\d\d?){3,}|\d\d?[-+]\d\d?"
+)
+THROW = re.compile(r"[1-6]{3,9}")  # of several d6, as Yahtzee is written down
 ACCOUNTANTS_MINUS = re.compile(r"\((\d+)\)|(\d+)-")
 THOUSAND_OR_ONE = re.compile(r"\s*[1-9]\d{0,2}(\.\d{3})+\s*")
 NATURAL = re.compile(r"^nat(ural)? ?", re.IGNORECASE)  # as in Nat20
@@ -68,11 +71,13 @@ def values_of(cells: Iterable[object]) -> list[Value]:
     cells = list(cells)
     texts = [str(cell).strip() for cell in cells]
     values = [value_of(cell) for cell in cells]
-    has_zero, has_digits = "0" in texts, any(map(str.isdigit, texts))
+    has_zero, digits = "0" in texts, set(filter(str.isdigit, texts))
     for place, text in enumerate(texts):
         # Beside 0, roulette's 00 is another pocket. Beside 987, the cell 1.000 may well be a thousand.
-        if (has_zero and text == "00") or (has_digits and "." in text and THOUSAND_OR_ONE.fullmatch(text)):
+        if (has_zero and text == "00") or (digits and "." in text and THOUSAND_OR_ONE.fullmatch(text)):
             values[place] = text
+    if len(digits) > 20 and len(set(map(len, digits))) == 1 and all(map(THROW.fullmatch, digits)):
+        return [" ".join(text) if text.isdigit() else v for text, v in zip(texts, values, strict=True)]
     if {"+", "-"} <= set(values) and not any(
         value for value in values if is_number(value)
     ):  # the signs on Fate dice

@@ -25,6 +25,7 @@ FACES = [
     ["H", "Hit", "Heal"],
     [0, 7, "BAR", "Gem", "Bell"],
 ]
+# None is a fair die under a name that says nothing: that is a second die, as in `red,blue`.
 DECOYS = {
     "temperature": lambda rng, row: rng.randint(17, 24),
     "level": lambda rng, row: rng.randint(1, 6),
@@ -35,7 +36,7 @@ DECOYS = {
     "result type": lambda rng, row: rng.choice(["save", "attack"]),
     "date": lambda rng, row: f"2024-01-{row // 20 + 1:02}",
     "odds": lambda rng, row: round(rng.random(), 3),
-    "--it's `x`": lambda rng, row: rng.randint(1, 20),
+    "--it's `x`": lambda rng, row: rng.randint(9, 40),
 }
 decoys = st.lists(st.sampled_from(list(DECOYS)), max_size=3, unique=True)
 

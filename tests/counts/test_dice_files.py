@@ -102,6 +102,8 @@ def test_counts_too_large_for_rolls_need_no_option(saved, separator):
     [
         "face,red,blue\n1,30,5\n2,31,0\n3,32,7\n4,33,8\n",
         "die,1,2,3,4,total\nred,30,31,32,33,126\nblue,5,0,7,8,20\n",
+        ",red,blue\n1,30,5\n2,31,0\n3,32,7\n4,33,8\n",
+        "Dice test 2\n\ndie 1 2 3 4\nred 30 31 32 33\nblue 5 0 7 8\n",
         "die,face,n\nred,1,30\nred,2,31\nred,3,32\nred,4,33\nblue,1,5\nblue,3,7\nblue,4,8\n",
     ],
 )

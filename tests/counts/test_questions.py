@@ -54,8 +54,26 @@ def test_roulettes_two_zeros_stay_apart(saved):
         ),
         (table("player,roll", [(f"P{i % 9}", D6[i] + D6[-i]) for i in range(90)]), {"fair": "2d6"}),
         ("rolls\n" + '"4,6"\n"5,3"\n"1,2"\n', {"layout": "rolls"}),
+        (
+            table("formula,result", [("2d20kh1", max(D20[i], D20[-i])) for i in range(90)]),
+            {"fair": "2d20kh1"},
+        ),
+        (table("die,damage", zip(D20, D6, strict=True)), {"column": "die"}),
+        ("face,count\n1,9\n2,8\n3,9\n\nface,count\n1,7\n2,8\n3,4\n", {"layout": "tally"}),
     ],
-    ids=["symbols", "ranks", "two columns", "formula", "modifier", "two sizes", "totals", "decimal comma"],
+    ids=[
+        "symbols",
+        "ranks",
+        "two columns",
+        "formula",
+        "modifier",
+        "two sizes",
+        "totals",
+        "decimal comma",
+        "keep",
+        "numbers under die",
+        "two tallies",
+    ],
 )
 def test_the_likeliest_reading_is_offered_first(saved, offered, content, first):
     assert offered(read_dice, saved(content))[0][0] == first
@@ -74,10 +92,31 @@ def test_the_likeliest_reading_is_offered_first(saved, offered, content, first):
         ("Row Labels,Count of Roll\n1,9\n2,8\n3,7\n4,9\n(blank),\nGrand Total,33\n", "33 rolls of a d4"),
         (table("trial,roll", [*enumerate(D6), ("Mean", 3.5), ("Max", 6)]), "120 rolls of a d6"),
         (json.dumps({"seed": 1, "red": D6, "blue": D6[:99]}), "219 rolls of 2 dice (2 × d6)"),
+        ("Sides,6\nSeed,42\n" + table("n,roll", enumerate(D6)) + "\nSixes,5\n", "120 rolls of a d6"),
+        (table("dice", [["".join(map(str, D6[i : i + 5]))] for i in range(0, 120, 5)]), "120 rolls of a d6"),
+        (json.dumps({f"id{i}": {"roll": roll} for i, roll in enumerate(D6)}), "120 rolls of a d6"),
+        (
+            "```json\n" + json.dumps({"columns": ["t", "roll"], "data": [*enumerate(D6)]}) + "\n```",
+            "120 rolls",
+        ),
         (json.dumps({"1": 10, "2": 12, "3": 9, "4": 31}), "62 rolls of a d4"),
         (json.dumps([{"player": "Ann", "pulls": [{"roll": r} for r in D6]}], indent=1), "120 rolls of a d6"),
     ],
-    ids=["ids", "numbered", "pairs", "expected", "pivot", "figures", "JSON lists", "JSON tally", "nested"],
+    ids=[
+        "ids",
+        "numbered",
+        "pairs",
+        "expected",
+        "pivot",
+        "figures",
+        "JSON lists",
+        "details",
+        "throws",
+        "keyed",
+        "rows",
+        "JSON tally",
+        "nested",
+    ],
 )
 def test_a_clear_header_settles_it(saved, content, counted):
     assert read_dice(saved(content)).counted.startswith(counted)
@@ -91,6 +130,11 @@ def test_an_items_name_does_not_group_its_rarity(saved):
 def test_several_rows_for_one_kill_are_not_several_kills(saved, offered):
     path = saved(table("kill,item", [(i // 2 + 1, "Bones" if i % 10 else "Pet") for i in range(40)]))
     assert offered(read_runs, path, success="Pet")[0][1] == "4 successes in 20 trials"
+
+
+def test_a_figure_beside_single_trials_is_not_their_number(saved, offered):
+    path = saved(table("kills,win", [(roll, roll % 2) for roll in D20]))
+    assert offered(read_runs, path)[0][1].endswith("in 120 trials")
 
 
 def test_a_count_of_trials_is_no_outcome(saved):

@@ -40,6 +40,7 @@ def test_a_table_of_runs(saved, content):
         "drop\nno drop\nno drop\ndrop\nno drop\n",
         "n,success\n1,1\n2,0\n3,0\n4,1\n5,0\n",
         "gold,dropped\n660,1\n726,\n495,\n,\n660,1\n693,\n",
+        "My log\nPet?\nyes\nno\nno\nyes\nno\n",
         "gem\nx\n\n\nx\n\n",
         "hit\n1\n0\n\n0\n1\n0\n",
     ],

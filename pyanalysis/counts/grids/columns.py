@@ -25,6 +25,7 @@ type Rows = slice | NDArray[np.integer] | NDArray[np.bool_]
 
 
 ALL_ROWS = slice(None)
+TOO_MANY_VALUES = f"A column is past the limit of {MOST_DISTINCT:,} different values. Remove any index."
 BLOCK = 1 << 16
 
 
@@ -140,9 +141,7 @@ def series_column(name: str, series: pd.Series) -> Column:
         cells = series.map(str).astype("category").array
     distinct, codes = cells.categories.tolist(), cells.codes
     if len(distinct) > MOST_DISTINCT:
-        raise InputError(
-            f"A column is past the limit of {MOST_DISTINCT:,} different values. Remove any index or times."
-        )
+        raise InputError(TOO_MANY_VALUES)
     if codes.min(initial=0) < 0:  # pandas' code for a missing value
         distinct, codes = [*distinct, None], np.where(codes < 0, len(distinct), codes.astype(np.int32))
     return Column.of_codes(name, distinct, codes)

@@ -12,7 +12,7 @@ from pyanalysis.counts.grids.columns import Column, columns_of, series_column
 from pyanalysis.counts.grids.records import record_grids
 from pyanalysis.counts.grids.sections import sections
 from pyanalysis.counts.grids.table import Table
-from pyanalysis.counts.grids.text import Grid, text_grid
+from pyanalysis.counts.grids.text import Grid, holds_strings, plain_text, text_grid
 from pyanalysis.counts.grids.tidy import TOTAL, tidy
 from pyanalysis.counts.limits import MOST_BYTES
 from pyanalysis.counts.request import Request, Unclear
@@ -30,13 +30,13 @@ class File:
         content = read_file(path, MOST_BYTES)
         self.text = ""
         self.sheets: dict[str, list[Column]] = {}
-        self._parsed: dict[tuple, Grid] = {}
+        self._parsed: dict[bool, Grid] = {}
         if not isinstance(content, str):
             self.sheets = {title: columns_of(rows) for title, rows in content.items()}
         elif start := JSON.match(content):
             self.sheets = record_grids(content[start.end() :].rstrip("`\n "))
-        elif not content.isspace():
-            self.text = content
+        elif content and not content.isspace():
+            self.text = plain_text(content)
         self.sheets = {title: grid for title, grid in self.sheets.items() if any(c.filled for c in grid)}
         if not (self.text or self.sheets):
             raise InputError(f"{'Standard input' if path == '-' else path} is empty.")
@@ -54,9 +54,11 @@ class File:
                 t for t, grid in self.sheets.items() if any(c.numbers or not c.has_no_repeats for c in grid)
             ]
             return {title: (self.sheets[title], False) for title in data or self.sheets}
-        if (wanted := (request.layout, request.sides)) not in self._parsed:
-            self._parsed[wanted] = text_grid(self.text, request)
-        return {"": self._parsed[wanted]}
+        # The request matters only to strings of rolls, so any other text is parsed once.
+        are_strings = holds_strings(self.text, request)
+        if are_strings not in self._parsed:
+            self._parsed[are_strings] = text_grid(self.text, are_strings)
+        return {"": self._parsed[are_strings]}
 
     def tables(self, request: Request) -> dict[str, Table]:
         """By the name of the die. A file that is one table has it under the empty name."""

@@ -20,7 +20,12 @@ def find_header(columns: Sequence[Column], rows: dict[int, Row]) -> tuple[int | 
         above = [rows[n] for n in data if n < number]
         if len(above) > len(data) / 2 or any(isinstance(r[0], int) or _width(r) > 2 for r in above):
             break
-        if above and _width(row) > 1 and number not in data and (number - 1 not in rows or _width(row) > 2):
+        if (
+            above
+            and _width(row) > 1
+            and number not in data
+            and (number - 1 not in rows or _width(row) > 2 or _is_familiar(row))
+        ):
             data = [n for n in data if n > number]
     first = data[0] if data else min(rows) + 1
     above_data = [n for n in rows if n < first and not (n - 1 in rows and _is_units(rows[n]))]
@@ -28,9 +33,12 @@ def find_header(columns: Sequence[Column], rows: dict[int, Row]) -> tuple[int | 
     is_full = header is not None and _width(rows[header]) > max(len(columns) > 1, len(columns) / 2)
     if not is_full and first in rows and _is_numbered_header(rows[first], columns):
         return first, first + 1
-    if header is None or not (is_full or rows[header][0] is None or _is_familiar(rows[header])):
+    is_heading = (
+        header is not None and _is_familiar(rows[header]) and len(columns) <= 2 * _width(rows[header])
+    )
+    if header is None or not (is_full or rows[header][0] is None or is_heading):
         return None, first if above_data else 0
-    if not any(column.is_numeric for column in columns):
+    if not any(column.is_numeric or column.take(slice(first, None)).is_pair for column in columns):
         # Below the header, a word that comes up only once is still an outcome.
         titles = [n for n in above_data if n + 1 not in rows or _width(rows[n]) < _width(rows[header])]
         header = next((n for n in above_data if _is_familiar(rows[n])), None) or min(

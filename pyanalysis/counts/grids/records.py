@@ -30,9 +30,14 @@ def record_grids(text: str) -> dict[str, list[Column]]:
 def _grid(records: list[Record]) -> list[Column]:
     if len(records) == 1:  # each die's list of rolls, or each face's count
         if lists := {name: cells for name, cells in records[0].items() if isinstance(cells, list)}:
+            if rows := [
+                cells for cells in lists.values() if cells and all(isinstance(c, list) for c in cells)
+            ]:
+                return columns_of([lists.get("columns", []), *rows[0]])
             columns = columns_of(zip_longest(*lists.values()))
             return [column.renamed(name) for name, column in zip(lists, columns, strict=False)]
-        return columns_of(records[0].items())
+        nested = [(name.rpartition(".")[2], count) for name, count in records[0].items() if "." in name]
+        return columns_of(nested or records[0].items())
     names = islice(dict.fromkeys(name for record in records for name in record), MOST_COLUMNS + 1)
     return [Column.of_cells(name, [record.get(name) for record in records]) for name in names]
 
@@ -51,6 +56,14 @@ def _records(node: Any, path: str, outer: Record | None) -> Iterator[tuple[str, 
     if isinstance(node, list):
         for item in node:
             yield from _records(item or {}, path, outer or {})
+        return
+    if (
+        outer is None
+        and len(node) > 3
+        and all(isinstance(value, dict) for value in node.values())
+        and len({tuple(value) for value in node.values()}) == 1
+    ):
+        yield from _records(list(node.values()), path, None)  # records by their ids
         return
     fields = dict(_flattened(node))
     lists = {key: value for key, value in fields.items() if _holds_records(value)}

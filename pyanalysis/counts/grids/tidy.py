@@ -99,12 +99,29 @@ def _without_totals(columns: list[Column], notes: list[str]) -> list[Column]:
             and sum(map(column.words.__getitem__, labels)) <= len(column) / 2
         ):
             totals |= column.holds(labels)
+    if footer := _footer(columns):
+        totals[footer:] = ~empty_rows(columns)[footer:]
     if not totals.any() and (row := _row_of_sums(columns)) is not None:
         totals[row] = True
     if not totals.any():
         return columns
     notes.append(f"{counted(int(totals.sum()), 'row')} of totals skipped")
     return [column.take(~totals) for column in columns]
+
+
+def _footer(columns: list[Column]) -> int:
+    """Where a few last rows such as `Sixes,9` start, below an empty row and a log with no such labels."""
+    first, rows = columns[0], len(columns[0])
+    labels = (
+        [word for word in first.words if not is_occasion(word)]
+        if rows > 20 and len(first.words) < 2000
+        else []
+    )
+    if not 0 < len(labels) <= 10 or any(first.words[label] > 1 for label in labels):
+        return 0
+    start = int(np.argmax(first.holds(labels)))
+    is_set_off = start > 20 and empty_rows(columns)[start - 1]
+    return start if is_set_off and set(first.cells(slice(start, None))) <= {*labels, None} else 0
 
 
 def _row_of_sums(columns: list[Column]) -> int | None:

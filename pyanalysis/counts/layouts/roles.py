@@ -39,9 +39,10 @@ class Roles:
         others = [c for c in self.table.columns if c not in self.chosen and c.filled and not c.holds_lists]
         clear = [column for column in others if column.is_named(headings.GROUP) or _holds_dice(column)]
         rest = [c for c in self.table.columns if c.filled and not (c in clear or _is_aside(c) or is_index(c))]
-        # `coin` may hold heads and tails, and `die` the only numbers that could be rolls.
-        has_rolls = any(column.numbers and not column.is_named(headings.TOTAL) for column in rest)
-        clear = [c for c in clear if not c.is_pair and (has_rolls or not c.numbers or " " in plain(c.name))]
+        # `coin` may hold heads and tails, and numbers under `die` may be its rolls.
+        if not any(c.numbers and headings.is_familiar(c.name) for c in rest):
+            clear = [c for c in clear if not (c.numbers and plain(c.name) in ("die", "dice", "coin"))]
+        clear = [column for column in clear if not column.is_pair]
         sets = [column for column in others if clear and column.words and plain(column.name) == "set"]
         return [column for column in others if column in clear + sets] if rest or self.chosen else []
 
@@ -114,6 +115,8 @@ def grouped(by: Sequence[Column]) -> list[tuple[str, Rows]]:
 
     def name(column: Column, row: int) -> str:
         value = column.values[column.codes[row]]
+        if isinstance(value, int) and plain(column.name) == "sides":
+            return f"d{value}"
         return value if isinstance(value, str) else f"{column.name} {'blank' if value is None else value}"
 
     members = sorted(np.split(np.argsort(group, kind="stable"), np.cumsum(sizes)[:-1]), key=lambda r: r[0])

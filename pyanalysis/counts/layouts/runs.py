@@ -1,5 +1,6 @@
 """Tables with one run a row: successes and trials, successes and failures, or cells such as 6/12."""
 
+import re
 from itertools import permutations
 
 import numpy as np
@@ -71,7 +72,7 @@ def _by_header(roles: Roles) -> list[Runs]:
         named = [column for column in others if column.is_named(SUCCESSES)]
         may_be_unnamed = roles.request.for_rate and layout == OF_TRIALS
         unnamed = [
-            c for c in _counts(others) if c in roles.data and not c.is_named(FAILURES)
+            c for c in _counts(others) if c in roles.data and not c.is_named(FAILURES, headings.MEASURE)
         ] * may_be_unnamed
         parts = others if roles.chosen and (named or may_be_unnamed) else named or unnamed
         if (
@@ -84,12 +85,20 @@ def _by_header(roles: Roles) -> list[Runs]:
         are_marks = all(set(c.numbers) <= {0, 1} for c in parts) and headings.plain(parts[0].name) != "k"
         if are_marks and is_index(wholes[0]) and np.median(steps(wholes[0])) == 1:
             continue
+        is_plural = re.search("[sk]$", key(parts[0].name)) and key(parts[0].name) != "success"
         is_vague = (
-            are_marks and headings.plain(wholes[0].name) in ("total", "rolls") and wholes[0] not in chosen
+            are_marks
+            and wholes[0] not in chosen
+            and layout == OF_TRIALS
+            and (not is_plural or key(wholes[0].name) in ("total", "rolls"))
         )
         if len(wholes) > 1 or (len(parts) > 1 and not chosen) or is_vague:
             ways = [roles.option(k, n, layout=layout) for n in wholes for k in parts]
-            singly = [roles.option(column, layout="rolls") for column in parts if are_marks]
+            singly = [
+                roles.option(column, layout="rolls")
+                for column in parts
+                if are_marks and len(column.counts) > 1
+            ]
             names = quoted((column.name for column in parts + wholes), most=12)
             raise Unclear(f"The header does not say which of {names} go together.", *singly, *ways)
         is_told = wholes[0] in chosen or (headings.plain(wholes[0].name) == "n" and roles.rows < 6)

@@ -38,7 +38,9 @@ def _row_a_die(roles: Roles, numeric: list[Column]) -> list[Outcomes]:
     labels = roles.groups or [c for c in roles.table.columns if c.words and not c.numbers][:1]
     is_listed = has_header and len(faces) > 2 and _is_range(faces)
     if has_header:
-        has_no_faces = not any(c.words or c.is_named(FACE, ROLL, COUNT) for c in roles.free)
+        has_no_faces = not any(
+            c.words or c.is_named(FACE, ROLL, COUNT) or _lists_faces(c) for c in roles.free
+        )
         is_one_row = roles.rows == 1 and (pair_of(faces) or is_told or not roles.request.for_rate)
         fits = is_listed or (len(faces) > 1 and has_no_faces and (is_one_row or (is_told and labels)))
     else:
@@ -49,6 +51,17 @@ def _row_a_die(roles: Roles, numeric: list[Column]) -> list[Outcomes]:
     is_named = any(headings.is_named(word, COUNT) for label in labels for word in label.words)
     if not (is_named or pair_of(faces) or _are_counts(roles, columns, len(faces), has_header, labels)):
         return []
+    if (
+        has_header
+        and not (is_listed or roles.groups)
+        and all(map(headings.is_occasion, labels[0].words if labels else ()))
+    ):
+        roles.split(columns, [])  # each day's counts of the same faces
+        return [
+            Outcomes.of_tally(
+                UNNAMED, ((f, n or 0) for f, c in zip(faces, columns, strict=True) for n in c.cells())
+            )
+        ]
     roles.split(columns, labels)
     numbered = [f"row {row + 1}" for row in range(roles.rows)] if roles.rows > 1 else [UNNAMED]
     dice = []
@@ -82,15 +95,16 @@ def _row_a_face(roles: Roles) -> list[Outcomes]:
     repeats = any(not faces.take(rows).has_no_repeats for _, rows in grouped(roles.groups))
     if repeats:  # an item's count may be how many dropped
         is_tally = bool(faces.is_named(FACE) and named and not is_index(named[0]) and roles.chosen != [faces])
+        if is_tally and len(roles.table.columns) == 2 and not roles.request.layout:
+            reason = "Faces are listed more than once. If these are several dice, add a column `die`."
+            raise Unclear(reason, {"layout": "tally"})
     else:
         is_tally = bool(named) or faces.is_named(FACE) or _lists_counts(roles, faces, columns)
     if not (is_tally or roles.request.layout):
         return []
-    if (
-        len(columns) > 1
-        and not (roles.chosen or roles.request.layout)
-        and (named or not faces.is_named(FACE))
-    ):
+    has_no_heading = roles.table.has_header and roles.table.is_unnamed(faces)
+    heads_dice = has_no_heading or faces.is_named(FACE, ROLL, MAYBE_ROLL)  # as `face,red,blue` does
+    if len(columns) > 1 and not (roles.chosen or roles.request.layout) and (named or not heads_dice):
         ways = [roles.option(column, layout="tally") for column in columns]
         raise Unclear("Several columns could be the counts.", *ways, {"layout": "tally"})
     used, dice = [faces, *columns], []
@@ -153,7 +167,9 @@ def _bare_counts(roles: Roles, columns: list[Column]) -> list[Outcomes]:
         if len(columns) != 1 or roles.rows > MOST_FACES or roles.is_a_day:
             return []
         column, is_alone = columns[0], len(table.columns) == 1 and not columns[0].is_named(ROLL, FACE)
-        is_large = np.nanmedian(column.floats()) > max(D100, roles.request.sides or 0)
+        is_large = np.nanmedian(column.floats()) > max(D100, roles.request.sides or 0) and not is_index(
+            column
+        )
         if not (
             (column.is_named(COUNT) and all(c is column or is_index(c) for c in roles.free))
             or (is_alone and is_large)
