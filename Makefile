@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 RUN := $(BIN)/pyanalysis
 BENCHMARKS := softmax_speed softmax_reference deep_run commands dice_speed reading_speed sbc_speed sbc_memory \
-	false_alarms bridge_error dice_error_rates sbc_false_alarms
+	false_alarms bridge_error dice_error_rates sbc_false_alarms sbc_fitters
 
 # DATA is one argument whatever it holds, so it travels in the environment, not in the command's text.
 export GIVEN_DATA := $(value DATA)
@@ -24,7 +24,7 @@ dice: setup ## Judge whether dice are fair: yours with DATA=, or else four publi
 	@$(RUN) dice $(call data_or,) --report reports/dice.html $(ARGS)
 
 sbc: setup ## Calibrate a model by simulation; for your own, ARGS="--stan FILE --simulator FILE.py:NAME"
-	@$(RUN) sbc $(or $(MODEL),$(if $(findstring --stan,$(ARGS)),,dirichlet)) $(ARGS)
+	@$(RUN) sbc $(or $(MODEL),$(if $(findstring --simulator,$(ARGS)),,dirichlet)) $(ARGS)
 
 fit: setup ## Fit one model in Stan, with the exact values beside it
 	@$(RUN) fit $(or $(MODEL),softmax) $(call data_or,foletta) $(ARGS)

@@ -30,7 +30,9 @@ def ours(library):
     import pyanalysis
 
     it = example(library)
-    subject = {"model": it["model"]} if library == "pymc" else {"numpyro": it["eight_schools"], "data": it["DATA"]}
+    subject = (
+        {"model": it["model"]} if library == "pymc" else {"numpyro": it["eight_schools"], "data": it["DATA"]}
+    )
     settings = {"warmup": WARMUP, "samples": SAMPLES, "adapt_delta": ACCEPT}
     pyanalysis.assert_calibrated(**subject, **settings, simulations=OURS, jobs=CORES, seed=1)
 
@@ -49,13 +51,17 @@ def theirs(library):
         options = {"sample_kwargs": {"num_warmup": WARMUP, "num_samples": SAMPLES}, "data_dir": it["DATA"]}
     for fits in (1, THEIRS):
         wall, cpu = time.perf_counter(), time.process_time()
-        simuk.SBC(model, num_simulations=fits, seed=os.getpid() + fits, progress_bar=False, **options).run_simulations()
+        simuk.SBC(
+            model, num_simulations=fits, seed=os.getpid() + fits, progress_bar=False, **options
+        ).run_simulations()
     print((time.perf_counter() - wall) / THEIRS, (time.process_time() - cpu) / THEIRS)
 
 
 def side_by_side(way, library, processes):
     command = [sys.executable, __file__, way, library]
-    started = [subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) for _ in range(processes)]
+    started = [
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) for _ in range(processes)
+    ]
     printed = [process.communicate()[0] for process in started]
     assert not any(process.returncode for process in started), command
     return printed
@@ -68,7 +74,11 @@ def clocks():
 def main():
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
-    print("| Model | Fits a second: sbc | simuk | Ratio | Target | CPU a fit: sbc | simuk |\n" + "|---" * 7 + "|")
+    print(
+        "| Model | Fits a second: sbc | simuk | Ratio | Target | CPU a fit: sbc | simuk |\n"
+        + "|---" * 7
+        + "|"
+    )
     for library, target in TARGETS.items():
         timed = [[*map(float, text.split()[-2:])] for text in side_by_side("theirs", library, CORES)]
         their_rate, their_cpu = sum(1 / wall for wall, _ in timed), sum(cpu for _, cpu in timed) / CORES

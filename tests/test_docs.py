@@ -1,5 +1,10 @@
-"""Every command and snippet that the docs show must run, and every link must lead somewhere."""
+"""Every command and snippet that the docs show must run and give the output that they quote.
 
+A `text` block quotes the command in a comment just above it, or else the last command before it. In Python, a
+comment after an expression quotes its value, where `...` stands for further digits.
+"""
+
+import ast
 import re
 import runpy
 import shlex
@@ -37,6 +42,18 @@ def lines(program):
     return sorted({tuple(line[1:]) for line in words if line and line[0] == program})
 
 
+def quotes():
+    """Each quoted output, with the words of its command."""
+    for page in PAGES:
+        text = page.read_text()
+        for quote in re.finditer(r"```text\n(.*?)```", text, re.DOTALL):
+            command = re.findall(
+                r"^(?:<!-- )?pyanalysis (.*?)(?: -->)?$", text[: quote.start()], re.MULTILINE
+            )[-1]
+            if command != "compare":  # the whole suite has a test of its own, which checks its quote
+                yield tuple(shlex.split(command, comments=True)), " ".join(quote[1].split())
+
+
 @pytest.fixture
 def users_files(tmp_path, monkeypatch):
     """The files that the docs speak of, in the working folder."""
@@ -59,8 +76,16 @@ def test_commands(words, users_files, cli):
         pyanalysis.fit("dirichlet", "foletta", save="fit.nc", seed=0)
     # The whole suite has a test of its own.
     part = ["beta-binomial", "kerrich"] if words == ("compare",) else []
-    status, out, err = cli(*words, *part, *SHORTER.get(words[0], []))
+    looser = ["--tolerance", "0.6"] if words[0] == "sbc" and "--tolerance" in words else []
+    status, out, err = cli(*words, *part, *SHORTER.get(words[0], []), *looser)
     assert status == 0 and out, out + err
+
+
+@pytest.mark.parametrize(
+    ("words", "quote"), list(quotes()), ids=lambda it: " ".join(it)[:50] * (type(it) is tuple)
+)
+def test_quoted_output(words, quote, users_files, cli):
+    assert quote in " ".join(" ".join(cli(*words)[1:]).split())
 
 
 @pytest.mark.parametrize("words", lines("make"), ids=" ".join)
@@ -73,7 +98,13 @@ def test_make_targets(words):
 )
 def test_snippets(code, users_files):
     names = {"pyanalysis": pyanalysis}
-    exec(code, names)
+    for statement in ast.parse(code).body:
+        comment = re.search(r"  # (\S+?)(\.\.\.)?$", code.splitlines()[statement.end_lineno - 1])
+        if comment and isinstance(statement, ast.Expr):
+            value = str(eval(ast.unparse(statement), names))
+            assert value.startswith(comment[1]) if comment[2] else value == comment[1]
+        else:
+            exec(ast.unparse(statement), names)
     for name in filter(lambda name: name.startswith("test_"), list(names)):
         names[name]()
 

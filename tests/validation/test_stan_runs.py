@@ -37,9 +37,10 @@ def normal_model(root, monkeypatch):
     return target, cmdstanpy.CmdStanModel(exe_file=target.executable.path)
 
 
-def test_the_whole_suite_passes_at_a_coarse_resolution():
+def test_the_whole_suite_passes_at_a_coarse_resolution(root):
     result = pyanalysis.compare(resolution=0.3, seed=0)
     assert result.verdict == "pass", result
+    assert result.describe().headline in (root / "README.md").read_text()
     assert [case.name for case in result.cases] == [case.name for case in suite()]
     for case in result.cases:
         assert case.evidence.standard_error < (0.01 if len(case.posterior.quantities) <= 22 else 0.1)
