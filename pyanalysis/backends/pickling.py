@@ -1,12 +1,24 @@
 """Users' functions and models as bytes, for a process that may not have their files."""
 
+import io
+import marshal
 import sys
 from functools import cache
 from pathlib import Path
+from types import CodeType
+from typing import Any
 
 import cloudpickle
 
 from pyanalysis.core.users_code import is_users
+
+
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        # cloudpickle drops the name of a function's file, which an error needs to show the user's line.
+        if isinstance(value, CodeType):
+            return marshal.loads, (marshal.dumps(value),)
+        return super().reducer_override(value)
 
 
 def pickled(value: object) -> bytes:
@@ -22,7 +34,8 @@ def pickled(value: object) -> bytes:
     for module in scripts:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return cloudpickle.dumps(value)
+        _Pickler(file := io.BytesIO()).dump(value)
+        return file.getvalue()
     finally:
         for module in scripts:
             cloudpickle.unregister_pickle_by_value(module)

@@ -149,11 +149,12 @@ def test_chains_tables_and_sticky_draws_are_read_and_thinned():
     assert result.verdict == "pass" and np.median(result.outcomes.thin) >= 4
 
 
-def test_an_exception_is_a_lost_fit_that_shows_the_users_line(expected):
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_an_exception_is_a_lost_fit_that_shows_the_users_line(expected, jobs):
     def fitter(data, rng, size):
         return exact(data, rng, size // int(data["x"][0] < 2))
 
-    result = sbc(fitter=fitter)
+    result = sbc(fitter=fitter, jobs=jobs)
     lost = [n for n in range(1, 101) if expected.simulation(n)[1]["x"][0] >= 2]
     assert (result.verdict, result.outcomes.numbers("crashed")) == ("inconclusive", lost)
     line = fitter.__code__.co_firstlineno + 1

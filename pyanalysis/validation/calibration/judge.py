@@ -14,6 +14,7 @@ from pyanalysis.stats.rank_limits import ecdf_band
 from pyanalysis.stats.rank_power import least_shift, least_width_error
 from pyanalysis.stats.ranks import DRAWS, RANKS, Integers
 from pyanalysis.validation.calibration.rank_tests import SHARES, TESTS, QuantityRanks
+from pyanalysis.validation.wording import LEARNED_LIKELIHOOD
 
 MOST_UNRELIABLE = 0.01
 """Of the fits, lost or poorly mixed. This many could double the count of the lowest or highest rank."""
@@ -106,4 +107,6 @@ class RankCheck:
 
     @property
     def _suspects(self) -> list[QuantityRanks]:
-        return sorted((q for q in self.quantities if q.fault), key=lambda quantity: -quantity.surprise)
+        """The worst first, but the user's own quantities, which say more, before the learned one."""
+        failed = (quantity for quantity in self.quantities if quantity.fault)
+        return sorted(failed, key=lambda quantity: (quantity.name == LEARNED_LIKELIHOOD, -quantity.surprise))

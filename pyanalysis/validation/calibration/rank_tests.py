@@ -97,6 +97,8 @@ class QuantityRanks:
 
     @property
     def finding(self) -> str | None:
+        if self.fault == "too low" and self.name == LEARNED_LIKELIHOOD:
+            return "the draws agree with the data less than the truth does, as when data are ignored"
         if self.fault in ("too high", "too low"):
             size = "over 2" if abs(self.shift) > 2 else f"about {abs(self.shift):.2g}"
             return f"the posterior of {self.subject} is shifted, {size} sd {self.fault}"

@@ -29,7 +29,7 @@ def describe(result: Calibration) -> Description:
         blocks.append(f"The first {result.simulations} fits were all lost, so the run stopped there.")
     if result.check.quantities:
         blocks.append(_quantity_table(result.check))
-    if LEARNED_LIKELIHOOD in result.ranks:
+    if result.check.quantities and LEARNED_LIKELIHOOD in result.ranks:
         blocks.append(
             "The learned likelihood says how well the parameters agree with a regression's prediction from "
             "the data. It is too low for a method that ignores them."
