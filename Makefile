@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 RUN := $(BIN)/pyanalysis
 BENCHMARKS := softmax_speed softmax_reference deep_run commands dice_speed reading_speed sbc_speed sbc_memory \
-	false_alarms bridge_error dice_error_rates sbc_false_alarms sbc_fitters
+	false_alarms correct_samplers many_parameters bridge_error dice_error_rates sbc_false_alarms sbc_fitters
 
 # DATA is one argument whatever it holds, so it travels in the environment, not in the command's text.
 export GIVEN_DATA := $(value DATA)

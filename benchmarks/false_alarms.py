@@ -17,8 +17,8 @@ from pyanalysis.planted_faults.metropolis import metropolis
 from pyanalysis.planted_faults.result import Rate
 from pyanalysis.validation.posterior import check_posterior
 
-RUNS = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000
-BLOCK = 50
+RUNS = int(sys.argv[1]) if len(sys.argv) > 1 else 4000
+POWER_RUNS, BLOCK = 1000, 50
 runner = Runner()
 subjects = Bench(runner).subjects
 
@@ -81,7 +81,7 @@ def power():
             yield "PyMC's KS test, 32,000 draws", peers.pymc_ks(Draws.join(runs[j : j + 8]), margins)
 
     results = [
-        each for part in runner.map(lambda i: list(block(i)), range(RUNS // 10 // BLOCK)) for each in part
+        each for part in runner.map(lambda i: list(block(i)), range(POWER_RUNS // BLOCK)) for each in part
     ]
     print("\nAn sd 5% too small, from 4,000 draws of Foletta's die")
     for rule in dict(results):

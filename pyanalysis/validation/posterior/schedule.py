@@ -89,7 +89,7 @@ class _LiveRun:
         self.ideal = max(((ndtri(POWER) - ndtri(alpha / 2)) / self.aim) ** 2, CHAINS * FIRST_LENGTH)
         in_memory = LARGEST_BATCH // (CHAINS * len(run.reference.quantities))
         self.longest = max(FIRST_LENGTH, min(LONGEST_CHAIN, in_memory))
-        self.most_draws = 3 * MOST_DRAWS * self.ideal + (1 + CONFIRMING_BATCHES[-1]) * CHAINS * self.longest
+        self.most_draws = 9 * MOST_DRAWS * self.ideal + (1 + CONFIRMING_BATCHES[-1]) * CHAINS * self.longest
 
     def to_the_end(self, advance: Callable[[float], None]) -> PosteriorCheck:
         run, length, looks, done = self.run, FIRST_LENGTH, list(EARLY_LOOKS), 0.0
