@@ -15,8 +15,8 @@ from pyanalysis.draws import Draws
 from pyanalysis.models.cases import Case, load_case, stan_file
 from pyanalysis.stats.diagnostics import load_arviz
 from pyanalysis.validation.posterior import Reference, Sampler
+from pyanalysis.validation.posterior.judging.schedule import CHAINS, FIRST_LENGTH
 from pyanalysis.validation.posterior.samplers import as_sampler
-from pyanalysis.validation.posterior.schedule import CHAINS, FIRST_LENGTH
 from pyanalysis.validation.stan_targets import our_targets
 
 type Seed = np.random.SeedSequence

@@ -20,8 +20,8 @@ from pyanalysis.validation.evidence.judge import EVIDENCE_SHARE, EvidenceCheck
 from pyanalysis.validation.evidence.marginal import log_marginal
 from pyanalysis.validation.posterior import Reference, Sampler, check_posterior
 from pyanalysis.validation.posterior.check import as_reference
+from pyanalysis.validation.posterior.judging.schedule import CHAINS, FIRST_LENGTH
 from pyanalysis.validation.posterior.samplers import as_sampler
-from pyanalysis.validation.posterior.schedule import CHAINS, FIRST_LENGTH
 
 OURS = "pyanalysis"
 RULES = (OURS, *PEERS)

@@ -16,7 +16,7 @@ from pyanalysis.report.result import Result
 if TYPE_CHECKING:
     import pandas as pd
 
-    from pyanalysis.validation.posterior.comparison import Comparison
+    from pyanalysis.validation.posterior.result import Comparison
 
 
 @dataclass(frozen=True, repr=False)

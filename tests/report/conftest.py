@@ -14,7 +14,7 @@ from pyanalysis.models.cases import load_case
 from pyanalysis.planted_faults.result import Audit, Rate, Row
 from pyanalysis.validation.evidence.judge import EvidenceCheck
 from pyanalysis.validation.fit.fit import Fit
-from pyanalysis.validation.posterior.comparison import CaseCheck
+from pyanalysis.validation.posterior.result import CaseCheck
 
 ODD_NAMES = ("<script>", "$x^$", "_first", "=1+1", "骰子 🎲", "a very long name " * 12 + "indeed")
 

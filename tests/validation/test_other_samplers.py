@@ -13,7 +13,7 @@ from scipy import stats
 import pyanalysis
 from pyanalysis.planted_faults import misshapen
 from pyanalysis.stats.mixing import batch_variances, echo_time
-from pyanalysis.validation.posterior import regions
+from pyanalysis.validation.posterior.scoring import regions
 
 TRIALS = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "correct_samplers.py"))
 NORMAL = {"x": stats.norm()}

@@ -8,7 +8,7 @@ from scipy import stats
 
 import pyanalysis
 from pyanalysis import InputError
-from pyanalysis.validation.posterior import scores
+from pyanalysis.validation.posterior.scoring import scores
 
 FOLETTA = np.array([166, 166, 164, 157, 161, 186])
 NORMAL = {"mu": stats.norm(0, 1)}

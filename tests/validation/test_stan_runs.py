@@ -16,7 +16,7 @@ from pyanalysis.backends.stan.sampling import Settings
 from pyanalysis.backends.stan.toolchain import toolchain
 from pyanalysis.models import suite
 from pyanalysis.validation.evidence.bridge import log_integral
-from pyanalysis.validation.posterior.dependence import PAIRS
+from pyanalysis.validation.posterior.scoring.dependence import PAIRS
 from pyanalysis.validation.stan_targets import program_target
 
 X = [2.1, 0.4, 1.7, 3.0, 1.2]

@@ -21,12 +21,12 @@ from pyanalysis.core.seeds import stream
 from pyanalysis.core.verdicts import assert_passed
 from pyanalysis.draws.readers import read_draws
 from pyanalysis.validation.posterior import Reference, check_posterior
-from pyanalysis.validation.posterior.comparison import CaseCheck, Comparison
-from pyanalysis.validation.posterior.ledger import FEWEST_REFERENCE_DRAWS
-from pyanalysis.validation.posterior.margins import Margins
-from pyanalysis.validation.posterior.reference import Derived
+from pyanalysis.validation.posterior.judging.running_totals import FEWEST_REFERENCE_DRAWS
+from pyanalysis.validation.posterior.judging.schedule import chosen_size
+from pyanalysis.validation.posterior.result import CaseCheck, Comparison
 from pyanalysis.validation.posterior.samplers import Rename, as_sampler, one_run, renames
-from pyanalysis.validation.posterior.schedule import chosen_size
+from pyanalysis.validation.posterior.scoring.margins import Margins
+from pyanalysis.validation.posterior.scoring.reference import Derived
 from pyanalysis.validation.stan_targets import program_target, stan_versions
 
 TRIAL_SIZE = 97

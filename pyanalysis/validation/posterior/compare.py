@@ -21,9 +21,9 @@ from pyanalysis.models.cases import load_case
 from pyanalysis.stats.diagnostics import load_arviz
 from pyanalysis.validation.evidence.judge import EVIDENCE_SHARE, check_evidence
 from pyanalysis.validation.posterior import Reference, check_posterior
-from pyanalysis.validation.posterior.comparison import CaseCheck, Comparison
+from pyanalysis.validation.posterior.judging.schedule import chosen_size
+from pyanalysis.validation.posterior.result import CaseCheck, Comparison
 from pyanalysis.validation.posterior.samplers import Rename, as_sampler, renames
-from pyanalysis.validation.posterior.schedule import chosen_size
 from pyanalysis.validation.stan_targets import our_targets, stan_versions, users_targets
 
 

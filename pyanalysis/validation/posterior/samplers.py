@@ -13,7 +13,7 @@ from pyanalysis.core.seeds import stream
 from pyanalysis.draws import Draws
 from pyanalysis.draws.readers import read_draws, renamed
 from pyanalysis.validation.posterior import Sampler
-from pyanalysis.validation.posterior.schedule import CHAINS
+from pyanalysis.validation.posterior.judging.schedule import CHAINS
 
 type Rename = Mapping[str, str] | Sequence[str] | str | None
 """The user's names to ours: a mapping, or `p=theta` once or several times."""

@@ -11,11 +11,11 @@ from matplotlib.axes import Axes
 from pyanalysis.report.plots.canvas import COLOURS, INK, PALE_GREEN, Picture
 from pyanalysis.report.plots.rows import row_picture, verdict_points
 from pyanalysis.validation.posterior import PosteriorCheck
-from pyanalysis.validation.posterior.quantity import QuantityCheck
-from pyanalysis.validation.posterior.scores import TESTS
+from pyanalysis.validation.posterior.judging.quantity import QuantityCheck
+from pyanalysis.validation.posterior.scoring.scores import TESTS
 
 if TYPE_CHECKING:
-    from pyanalysis.validation.posterior.comparison import CaseCheck
+    from pyanalysis.validation.posterior.result import CaseCheck
 
 MOST_QUANTITIES, MOST_CASES = 12, 60
 FARTHEST = 100

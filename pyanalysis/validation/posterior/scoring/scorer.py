@@ -7,14 +7,14 @@ import numpy as np
 from pyanalysis.core.errors import InputError
 from pyanalysis.draws import Draws
 from pyanalysis.draws.rounding import Floats, Rounding
-from pyanalysis.validation.posterior.dependence import BLUR, Joint, joint_quantities
-from pyanalysis.validation.posterior.reference import Reference
-from pyanalysis.validation.posterior.scale import Scale
+from pyanalysis.validation.posterior.scoring.dependence import BLUR, Joint, joint_quantities
+from pyanalysis.validation.posterior.scoring.reference import Reference
+from pyanalysis.validation.posterior.scoring.scale import Scale
 
 _TYPICAL_Z = np.linspace(-2.3, 2.3, 21)
 
 
-class Ruler:
+class Scorer:
     """Fixed by the first draws of each side."""
 
     def __init__(

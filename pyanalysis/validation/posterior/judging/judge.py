@@ -10,10 +10,10 @@ import numpy as np
 from pyanalysis.core.verdicts import Verdict, verdict_of
 from pyanalysis.core.words import percent, rounded_up
 from pyanalysis.draws import Draws
-from pyanalysis.validation.posterior.dependence import Pair
-from pyanalysis.validation.posterior.findings import finding
-from pyanalysis.validation.posterior.ledger import Ledger
-from pyanalysis.validation.posterior.quantity import QuantityCheck
+from pyanalysis.validation.posterior.judging.findings import finding
+from pyanalysis.validation.posterior.judging.quantity import QuantityCheck
+from pyanalysis.validation.posterior.judging.running_totals import RunningTotals
+from pyanalysis.validation.posterior.scoring.dependence import Pair
 
 LEAST_ESS = 400
 MOST_DIVERGENT = 0.001
@@ -99,17 +99,17 @@ def findings(check: PosteriorCheck) -> list[str]:
     return [finding(it) for it in proved if not it.joint or it in joint]
 
 
-def doubts(check: PosteriorCheck, ledger: Ledger, wanted: float | None) -> Iterator[str]:
+def doubts(check: PosteriorCheck, running: RunningTotals, wanted: float | None) -> Iterator[str]:
     if not check.findings:  # a run that fails stops early, so too few draws are no news
         yield from _too_few(check, wanted or COARSEST_RESOLUTION)
-    if high := [it for it in check.tested if not it.rhat <= _highest_rhat(it, ledger.chains)]:
+    if high := [it for it in check.tested if not it.rhat <= _highest_rhat(it, running.chains)]:
         worst = max(high, key=lambda it: (not it.joint, it.rhat))
         yield f"R-hat is {worst.rhat:.3f} for {worst.name}: the chains disagree"
     if check.diverges:
         yield f"{check.divergences:,} of {check.draws:,} draws diverged, which is more than 1 in 1,000"
-    if ledger.pile:
-        yield ledger.pile
-    for name in ledger.ruler.too_coarse[:1]:
+    if running.pile:
+        yield running.pile
+    for name in running.scorer.too_coarse[:1]:
         yield f"the draws have too few digits to show the spread of {name}: save more"
     if check.suspects and not check.findings:
         yield f"{finding(check.suspects[0])}, unless slow mixing or chance explains it"

@@ -7,8 +7,8 @@ from scipy.special import log_ndtr
 
 from pyanalysis.core.words import counted
 from pyanalysis.draws import Draws
-from pyanalysis.validation.posterior.ruler import Ruler
-from pyanalysis.validation.posterior.scale import Scale
+from pyanalysis.validation.posterior.scoring.scale import Scale
+from pyanalysis.validation.posterior.scoring.scorer import Scorer
 
 MISSED_MOVES = 100
 """A chain is stuck, or a copy, once it has sat out or shared this many moves in a row."""
@@ -23,12 +23,12 @@ def not_numbers(draws: Draws, *, allow_infinite: bool = False) -> Iterator[str]:
         yield f"{draws.names[column]} is NaN or infinite in {count:,} of {counted(draws.size, 'draw')}"
 
 
-def wild_draws(quantities: Draws, ruler: Ruler, rarest: float) -> Iterator[str]:
+def wild_draws(quantities: Draws, scorer: Scorer, rarest: float) -> Iterator[str]:
     """Draws whose exact tail probability, allowing for their printed digits, is below `rarest`."""
-    for margins in ruler.reference.exact:
+    for margins in scorer.reference.exact:
         extremes = np.array([_extremes(quantities, name) for name in margins.names])
         cells = np.array(
-            [ruler.rounding(name).cell(ends) for name, ends in zip(margins.names, extremes, strict=True)]
+            [scorer.rounding(name).cell(ends) for name, ends in zip(margins.names, extremes, strict=True)]
         )
         tails = np.transpose([margins.cdf(cells[:, 1, 0]), margins.sf(cells[:, 0, 1])])
         for element, side in np.argwhere(tails < rarest):
@@ -43,16 +43,16 @@ def wild_draws(quantities: Draws, ruler: Ruler, rarest: float) -> Iterator[str]:
             )
 
 
-def strays(quantities: Draws, ruler: Ruler, rarest: float) -> Iterator[str]:
+def strays(quantities: Draws, scorer: Scorer, rarest: float) -> Iterator[str]:
     """Values far outside all the reference's draws. They prove nothing, but clipped scores miss them."""
-    for name in ruler.reference.parameters:
-        if name in ruler.reference.moments:
+    for name in scorer.reference.parameters:
+        if name in scorer.reference.moments:
             continue
-        scale = ruler.scales[name]
+        scale = scorer.scales[name]
         low, high = scale.points[[0, -1]]
         least, most = _extremes(quantities, name)
         for value, gap, side in (least, low - least, -1), (most, most - high, 1):
-            ranges = (gap - ruler.rounding(name).step(high)) / FARTHEST_IN_RANGES
+            ranges = (gap - scorer.rounding(name).step(high)) / FARTHEST_IN_RANGES
             if ranges > high - low and np.log(gap) > _log_reach(scale, side, rarest):
                 yield f"{name} has a draw of {value:.6g}, far outside all the reference's draws"
 
@@ -66,10 +66,10 @@ def stuck_chains(draws: Draws) -> Iterator[str]:
             yield f"chain {chain} is stuck at one point for {stay:,} of its {draws.length:,} draws"
 
 
-def never_moves(draws: Draws, ruler: Ruler) -> Iterator[str]:
+def never_moves(draws: Draws, scorer: Scorer) -> Iterator[str]:
     if draws.length >= MISSED_MOVES and not _moves(draws).any():
         for name in draws.names:
-            low, high = ruler.scales[name].cells(draws.column(name)[:, 0], ruler.rounding(name))
+            low, high = scorer.scales[name].cells(draws.column(name)[:, 0], scorer.rounding(name))
             if np.max(high - low) < 0.5:
                 yield "no chain ever moves"
                 return

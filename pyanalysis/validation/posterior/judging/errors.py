@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import chdtri
 
 from pyanalysis.draws.rounding import Floats
-from pyanalysis.validation.posterior import regions
-from pyanalysis.validation.posterior.scores import NULL_VARIANCES
-from pyanalysis.validation.posterior.totals import FINEST, RUNS, WHOLE_CHAINS, Totals
+from pyanalysis.validation.posterior.judging.totals import FINEST, RUNS, WHOLE_CHAINS, Totals
+from pyanalysis.validation.posterior.scoring import regions
+from pyanalysis.validation.posterior.scoring.scores import NULL_VARIANCES
 
 EFFECTIVE_DRAWS_A_DEGREE = 10
 """A batch is long enough when it holds this many. An ESS is as sure as so many batches would be."""

@@ -10,8 +10,8 @@ from pyanalysis.draws.rounding import Floats
 from pyanalysis.stats.diagnostics import effective_size, split_rhat
 from pyanalysis.stats.mixing import batch_variances, echo_time
 from pyanalysis.validation.chains import CHAINS
-from pyanalysis.validation.posterior import regions
-from pyanalysis.validation.posterior.scores import CLIP, LOCATION, NULL_VARIANCES, scores
+from pyanalysis.validation.posterior.scoring import regions
+from pyanalysis.validation.posterior.scoring.scores import CLIP, LOCATION, NULL_VARIANCES, scores
 
 RUNS, WHOLE_CHAINS, FINEST = 0, 1, 8
 """The cuts into batches: a live sampler's runs, whole chains, then their halves, quarters and so on."""

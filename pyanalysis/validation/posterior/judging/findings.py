@@ -3,10 +3,10 @@
 from scipy.special import ndtri
 
 from pyanalysis.core.words import percent, to_precision
-from pyanalysis.validation.posterior import regions
-from pyanalysis.validation.posterior.dependence import Distance, Pair
-from pyanalysis.validation.posterior.quantity import QuantityCheck
-from pyanalysis.validation.posterior.scores import LOCATION, LOWER_TAIL, SHAPE, SPREAD, TESTS
+from pyanalysis.validation.posterior.judging.quantity import QuantityCheck
+from pyanalysis.validation.posterior.scoring import regions
+from pyanalysis.validation.posterior.scoring.dependence import Distance, Pair
+from pyanalysis.validation.posterior.scoring.scores import LOCATION, LOWER_TAIL, SHAPE, SPREAD, TESTS
 from pyanalysis.validation.wording import LOG_LIKELIHOOD
 
 PLAINER, LARGE = 1.5, 0.5

@@ -14,13 +14,13 @@ from pyanalysis.core.seeds import stream
 from pyanalysis.core.verdicts import BUDGET, POWER
 from pyanalysis.draws import Draws
 from pyanalysis.validation.chains import CHAINS, FIRST_LENGTH
-from pyanalysis.validation.posterior.errors import Errors
-from pyanalysis.validation.posterior.judge import COARSEST_RESOLUTION, LEAST_ESS, PosteriorCheck
-from pyanalysis.validation.posterior.ledger import LARGEST_BATCH
-from pyanalysis.validation.posterior.quantity import QuantityCheck
-from pyanalysis.validation.posterior.reference import Reference
-from pyanalysis.validation.posterior.run import Run
-from pyanalysis.validation.posterior.scores import LOCATION, SHARES
+from pyanalysis.validation.posterior.judging.errors import Errors
+from pyanalysis.validation.posterior.judging.judge import COARSEST_RESOLUTION, LEAST_ESS, PosteriorCheck
+from pyanalysis.validation.posterior.judging.quantity import QuantityCheck
+from pyanalysis.validation.posterior.judging.run import Run
+from pyanalysis.validation.posterior.judging.running_totals import LARGEST_BATCH
+from pyanalysis.validation.posterior.scoring.reference import Reference
+from pyanalysis.validation.posterior.scoring.scores import LOCATION, SHARES
 
 type Sampler = Callable[[np.random.SeedSequence, int], Draws]
 """From a seed and a length to `CHAINS` fresh runs of that length."""
@@ -110,7 +110,7 @@ class _LiveRun:
                     if check.findings:
                         return check
                 # The first batch's ESS is noisy, and its worst quantity overstates the need.
-                missing = limit * (0.6 if length == run.ledger.size / CHAINS else 1.03) - run.ledger.size
+                missing = limit * (0.6 if length == run.running.size / CHAINS else 1.03) - run.running.size
                 length = min(max(math.ceil(missing / CHAINS), FIRST_LENGTH), self.longest)
                 if check.diverges:  # one long spell in a trap would spoil a proof
                     length = FIRST_LENGTH
@@ -144,16 +144,16 @@ class _LiveRun:
         """Whether fresh runs show the plainest suspicion again, by the scatter between them."""
         suspect = max(suspects, key=lambda it: (it.proved, it.excess.max()))
         statistic = suspect.worst[suspect.excess.argmax()]
-        side, before, ledger = np.sign(suspect.statistics[statistic]), suspect.ours.totals, self.run.ledger
+        side, before, running = np.sign(suspect.statistics[statistic]), suspect.ours.totals, self.run.running
         in_each = 2 * before.size / CONFIRMING_BATCHES[-1]
         length = min(max(math.ceil(in_each / CHAINS), FIRST_LENGTH), self.longest)
         for drawn in CONFIRMING_BATCHES:
-            while ledger.errors[suspect.name].totals.size < before.size + drawn * in_each or not (
-                ledger.errors[suspect.name].totals.batches >= before.batches + drawn
+            while running.errors[suspect.name].totals.size < before.size + drawn * in_each or not (
+                running.errors[suspect.name].totals.batches >= before.batches + drawn
             ):
                 self._draw(length)
-            fresh = Errors.of(ledger.errors[suspect.name].totals.since(before), BUDGET).between_runs()
-            again = replace(suspect, ours=fresh, theirs=ledger.baselines.get(suspect.name))
+            fresh = Errors.of(running.errors[suspect.name].totals.since(before), BUDGET).between_runs()
+            again = replace(suspect, ours=fresh, theirs=running.baselines.get(suspect.name))
             if side * again.statistics[statistic] > -stdtrit(again.degrees, BUDGET / len(CONFIRMING_BATCHES)):
                 return True
         return False

@@ -9,7 +9,7 @@ import numpy as np
 from pyanalysis.core.errors import InputError
 from pyanalysis.draws.chains import flat_names
 from pyanalysis.draws.rounding import Floats
-from pyanalysis.validation.posterior.scale import LARGEST, LEVELS, Scale
+from pyanalysis.validation.posterior.scoring.scale import LARGEST, LEVELS, Scale
 
 
 class Margins:

@@ -6,7 +6,7 @@ import numpy as np
 
 from pyanalysis.draws import Draws
 from pyanalysis.draws.rounding import Floats
-from pyanalysis.validation.posterior.ruler import Ruler
+from pyanalysis.validation.posterior.scoring.scorer import Scorer
 
 MOST_BY_CHANCE = 5
 """Where chance alone repeats a value more often than this, copies cannot be told from it."""
@@ -24,15 +24,15 @@ class Ties:
     """The largest, in words."""
 
     @classmethod
-    def of(cls, quantities: Draws, ruler: Ruler) -> "Ties":
-        names, size = ruler.reference.parameters, quantities.size
+    def of(cls, quantities: Draws, scorer: Scorer) -> "Ties":
+        names, size = scorer.reference.parameters, quantities.size
         digest = np.zeros(size, np.uint64)
         for name in names:
             digest = (digest ^ (digest >> 31)) * _MIXER + quantities.column(name).ravel().view(np.uint64)
         _, first, point, counts = np.unique(digest, True, True, True)
         if len(counts) == size:
             return cls()
-        by_chance = size * _most_probability(quantities, first, ruler)
+        by_chance = size * _most_probability(quantities, first, scorer)
         is_rare = by_chance < MOST_BY_CHANCE
         copies = np.where(is_rare, counts - by_chance, 1)
 
@@ -51,13 +51,13 @@ class Ties:
         return cls(copies[by_chain], pile)
 
 
-def _most_probability(quantities: Draws, rows: np.ndarray, ruler: Ruler) -> Floats:
+def _most_probability(quantities: Draws, rows: np.ndarray, scorer: Scorer) -> Floats:
     """A point is no likelier than any one of its coordinates."""
     chances = []
-    for name in sorted(ruler.reference.parameters, key=ruler.has_ties)[:_COLUMNS_FOR_CHANCE]:
-        values, rounding = quantities.column(name).ravel()[rows], ruler.rounding(name)
-        if name in ruler.whole_numbers:  # the table skips the rarer ones, and spreads their probability
+    for name in sorted(scorer.reference.parameters, key=scorer.has_ties)[:_COLUMNS_FOR_CHANCE]:
+        values, rounding = quantities.column(name).ravel()[rows], scorer.rounding(name)
+        if name in scorer.whole_numbers:  # the table skips the rarer ones, and spreads their probability
             rounding = replace(rounding, decimals=0)
-        low, high = ruler.scales[name].cells(values, rounding)
+        low, high = scorer.scales[name].cells(values, rounding)
         chances.append(high - low)
     return np.min(chances, axis=0)

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from pyanalysis.draws import Draws
-from pyanalysis.validation.posterior.errors import Errors
-from pyanalysis.validation.posterior.reference import Reference
-from pyanalysis.validation.posterior.ruler import Ruler
-from pyanalysis.validation.posterior.ties import Ties
-from pyanalysis.validation.posterior.totals import CUTS, Totals
+from pyanalysis.validation.posterior.judging.errors import Errors
+from pyanalysis.validation.posterior.judging.totals import CUTS, Totals
+from pyanalysis.validation.posterior.scoring.reference import Reference
+from pyanalysis.validation.posterior.scoring.scorer import Scorer
+from pyanalysis.validation.posterior.scoring.ties import Ties
 
 LARGEST_BATCH = 5_000_000  # numbers held at once
 MOST_REFERENCE_DRAWS, FEWEST_REFERENCE_DRAWS = 20_000, 1000
@@ -21,14 +21,14 @@ FALSE_SCATTER = 0.002
 """About how often, in a whole run, batches overrule a true ESS by chance."""
 
 
-class Ledger:
+class RunningTotals:
     """A CDF from draws is fixed by the first of them. All of them measure its error, which we subtract."""
 
     def __init__(self, reference: Reference, first: Draws, rng: np.random.Generator) -> None:
         self.reference, self._rng = reference, rng
         self.chains = first.chains
         theirs = None if reference.draws is None else self._reference_batch()
-        self.ruler = Ruler(reference, first, theirs, rng)
+        self.scorer = Scorer(reference, first, theirs, rng)
         self.size = 0
         self.pile: str | None = None
         self.errors: dict[str, Errors] = {}
@@ -36,8 +36,8 @@ class Ledger:
         self.baselines: dict[str, Errors] = {}
         self._independent: set[str] = set()
         if theirs is not None:
-            estimated = set(self.ruler.names) - reference.moments.keys()
-            self._enter(self.baselines, self.ruler.quantities(theirs), estimated, self.ruler.pilot)
+            estimated = set(self.scorer.names) - reference.moments.keys()
+            self._enter(self.baselines, self.scorer.quantities(theirs), estimated, self.scorer.pilot)
             # A function should give independent draws. Where its first ones are, the rest need no ESS.
             self._independent = {
                 n for n, it in self.baselines.items() if it.times.max() < LONGEST_INDEPENDENT_TIME
@@ -45,20 +45,20 @@ class Ledger:
 
     def add(self, quantities: Draws) -> None:
         self.size += quantities.size
-        self.pile = self._enter(self.errors, quantities, set(self.ruler.names)).pile or self.pile
+        self.pile = self._enter(self.errors, quantities, set(self.scorer.names)).pile or self.pile
         while callable(self.reference.draws) and (short := set(self._short_baselines())):
-            self._enter(self.baselines, self.ruler.quantities(self._reference_batch()), short)
+            self._enter(self.baselines, self.scorer.quantities(self._reference_batch()), short)
 
     def centre(self, name: str) -> float:
         """Subtracted from the raw values, so that a tiny spread keeps its digits."""
-        return float(self.ruler.scales[name].quantiles(0))
+        return float(self.scorer.scales[name].quantiles(0))
 
     def _short_baselines(self) -> Iterator[str]:
         """Keep the reference's error small beside the sampler's."""
         ess = min((self.errors[name].ess.min() for name in self.baselines), default=0)
         for name, baseline in self.baselines.items():
             if baseline.totals.size < ess * (
-                JOINT_REFERENCE_DRAWS if name in self.ruler.joint else REFERENCE_DRAWS
+                JOINT_REFERENCE_DRAWS if name in self.scorer.joint else REFERENCE_DRAWS
             ):
                 yield name
 
@@ -74,9 +74,9 @@ class Ledger:
         self, book: dict[str, Errors], quantities: Draws, names: Collection[str], pilot: int = 0
     ) -> Ties:
         independent = self._independent if book is self.baselines else set()
-        ties = Ties() if independent.issuperset(names) else Ties.of(quantities, self.ruler)
-        rarity = FALSE_SCATTER / (CUTS * len(self.ruler.names))
-        for name, values, z in self.ruler.scored(quantities, names, pilot=pilot):
+        ties = Ties() if independent.issuperset(names) else Ties.of(quantities, self.scorer)
+        rarity = FALSE_SCATTER / (CUTS * len(self.scorer.names))
+        for name, values, z in self.scorer.scored(quantities, names, pilot=pilot):
             centred = values - self.centre(name)
             if name in independent:
                 totals = Totals.of_independent(centred, z)

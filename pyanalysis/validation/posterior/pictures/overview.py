@@ -1,4 +1,4 @@
-"""Pictures of `compare` and `check`: which to show, and the two that hold draws against the reference."""
+"""Which pictures to show, and those that hold draws against the reference."""
 
 from __future__ import annotations
 
@@ -13,14 +13,14 @@ from pyanalysis.draws import Draws
 from pyanalysis.report.plots.canvas import BLUE, GREY, INK, ORANGE, PALE_GREEN, Picture
 from pyanalysis.report.plots.labels import number_ticks, shortened
 from pyanalysis.validation import draw_pictures
-from pyanalysis.validation.posterior import allowance_pictures, bayes_factor_pictures
-from pyanalysis.validation.posterior.dependence import Pair
-from pyanalysis.validation.posterior.quantity import QuantityCheck
-from pyanalysis.validation.posterior.scores import LOCATION, NULL_VARIANCES
+from pyanalysis.validation.posterior.judging.quantity import QuantityCheck
+from pyanalysis.validation.posterior.pictures import allowances, bayes_factors
+from pyanalysis.validation.posterior.scoring.dependence import Pair
+from pyanalysis.validation.posterior.scoring.scores import LOCATION, NULL_VARIANCES
 from pyanalysis.validation.wording import LOG_LIKELIHOOD
 
 if TYPE_CHECKING:
-    from pyanalysis.validation.posterior.comparison import CaseCheck, Comparison
+    from pyanalysis.validation.posterior.result import CaseCheck, Comparison
 
 WIDEST_Z = 3.3
 
@@ -29,13 +29,13 @@ def pictures(result: Comparison) -> Iterator[Picture]:
     if len(result.cases) == 1:
         (case,) = result.cases
         yield from _against_reference(case)
-        yield from allowance_pictures.of_quantities(case.posterior)
-        yield from bayes_factor_pictures.of_case(case)
+        yield from allowances.of_quantities(case.posterior)
+        yield from bayes_factors.of_case(case)
         yield from _trouble(case)
         return
-    yield allowance_pictures.of_cases(result.cases)
-    yield from bayes_factor_pictures.of_cases(result.cases)
-    worst = allowance_pictures.worst_first(result.cases)[0]
+    yield allowances.of_cases(result.cases)
+    yield from bayes_factors.of_cases(result.cases)
+    worst = allowances.worst_first(result.cases)[0]
     for picture in (*_against_reference(worst), *_trouble(worst)):
         picture.caption = f"For {shortened(worst.name, 60)}, the worst case. {picture.caption}"
         yield picture

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from pyanalysis.draws import Draws
 from pyanalysis.draws.chains import Labels
-from pyanalysis.validation.posterior.margins import Margins
+from pyanalysis.validation.posterior.scoring.margins import Margins
 from pyanalysis.validation.wording import LOG_LIKELIHOOD
 
 if TYPE_CHECKING:

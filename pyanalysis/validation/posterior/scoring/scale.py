@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
 from pyanalysis.draws.rounding import Floats, Rounding
-from pyanalysis.validation.posterior.regions import EDGES
+from pyanalysis.validation.posterior.scoring.regions import EDGES
 
 LEVELS = np.union1d(EDGES[1:-1], ndtr(np.outer([-1, 1], np.arange(1.3, 5.2, 0.02))))
 """The regions' edges are among them, so that interpolation cannot move a draw from one to the next."""

@@ -13,7 +13,7 @@ from pyanalysis.report.plots.labels import number_ticks
 from pyanalysis.report.plots.rows import row_picture, verdict_points
 
 if TYPE_CHECKING:
-    from pyanalysis.validation.posterior.comparison import CaseCheck
+    from pyanalysis.validation.posterior.result import CaseCheck
 
 MOST_TICKS = 6
 

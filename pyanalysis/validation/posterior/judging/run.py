@@ -10,12 +10,12 @@ from pyanalysis.draws import Draws
 from pyanalysis.draws.chains import DIVERGENT
 from pyanalysis.draws.readers import SHORTEST_CHAIN, holding
 from pyanalysis.stats.diagnostics import effective_size
-from pyanalysis.validation.posterior import impossible, judge
-from pyanalysis.validation.posterior.dependence import Distance, Pair
-from pyanalysis.validation.posterior.judge import PosteriorCheck
-from pyanalysis.validation.posterior.ledger import LARGEST_BATCH, Ledger
-from pyanalysis.validation.posterior.quantity import QuantityCheck
-from pyanalysis.validation.posterior.reference import Reference
+from pyanalysis.validation.posterior.judging import impossible, judge
+from pyanalysis.validation.posterior.judging.judge import PosteriorCheck
+from pyanalysis.validation.posterior.judging.quantity import QuantityCheck
+from pyanalysis.validation.posterior.judging.running_totals import LARGEST_BATCH, RunningTotals
+from pyanalysis.validation.posterior.scoring.dependence import Distance, Pair
+from pyanalysis.validation.posterior.scoring.reference import Reference
 from pyanalysis.validation.wording import LOG_LIKELIHOOD
 
 PREVIEW_SIZE, SHORTEST_PREVIEW = 4000, 1000
@@ -38,7 +38,7 @@ class Run:
         self.budgets = {name: self._budget * share / len(names) for names, share in groups for name in names}
         self._wild_budget = WILD_SHARE * budget / (2 * len(reference.parameters))
         self._rng = np.random.default_rng(seed)
-        self.ledger: Ledger
+        self.running: RunningTotals
         self._preview: Draws | None = None
         self._divergences: int | None = None
         self._oddities: list[str] = []
@@ -58,48 +58,48 @@ class Run:
             return PosteriorCheck((), (doubt,), draws.size, self._divergences)
         if self._preview is None:
             self._begin(parameters, given)
-        ruler = self.ledger.ruler
-        quantities = ruler.quantities(parameters)
+        scorer = self.running.scorer
+        quantities = scorer.quantities(parameters)
         self._preview = self._preview or _preview(quantities, draws)
         rarest = self._wild_budget / most_draws
         # An approximation's far tails are its own affair: the tolerance bounds what they hold.
-        proofs = [] if self.tolerance else [*impossible.wild_draws(quantities, ruler, rarest)]
+        proofs = [] if self.tolerance else [*impossible.wild_draws(quantities, scorer, rarest)]
         proofs += impossible.copied_chains(parameters)
         if broken := tuple(impossible.not_numbers(quantities, allow_infinite=True)):
             return PosteriorCheck((*proofs, *broken), (), draws.size, self._divergences)
-        oddities = [*impossible.never_moves(parameters, ruler), *impossible.stuck_chains(parameters)]
-        oddities += [] if self.tolerance else impossible.strays(quantities, ruler, rarest)
+        oddities = [*impossible.never_moves(parameters, scorer), *impossible.stuck_chains(parameters)]
+        oddities += [] if self.tolerance else impossible.strays(quantities, scorer, rarest)
         self._oddities = self._oddities or oddities
-        self.ledger.add(quantities)
+        self.running.add(quantities)
         return self.conclude(self.look(WILD_SHARE), None, proofs) if proofs else None
 
     def look(self, share: float) -> PosteriorCheck:
         """The tests as they stand, with `share` of their budget."""
-        ledger = self.ledger
-        slowest = max(self._bystanders_time, *(it.slowest for it in ledger.errors.values()))
-        their_slowest = max((it.slowest for it in ledger.baselines.values()), default=1)
+        running = self.running
+        slowest = max(self._bystanders_time, *(it.slowest for it in running.errors.values()))
+        their_slowest = max((it.slowest for it in running.baselines.values()), default=1)
 
         def tested(names: Iterable[str]) -> Iterator[QuantityCheck]:
             for name in filter(self._is_judged, names):
-                it = QuantityCheck.of(name, ledger, share * self.budgets[name], self.tolerance)
+                it = QuantityCheck.of(name, running, share * self.budgets[name], self.tolerance)
                 proved = it.is_suspect and it.cautious(slowest, their_slowest).is_suspect
                 yield replace(it, proved=True) if proved else it
 
-        groups = (self.reference.parameters, self.reference.derived, ledger.ruler.joint)
+        groups = (self.reference.parameters, self.reference.derived, running.scorer.joint)
         parameters, derived, dependence = (tuple(tested(names)) for names in groups)
         return PosteriorCheck(
-            (), (), ledger.size, self._divergences, parameters, derived, dependence, self._preview
+            (), (), running.size, self._divergences, parameters, derived, dependence, self._preview
         )
 
     def conclude(
         self, check: PosteriorCheck, wanted: float | None, proofs: Iterable[str] = ()
     ) -> PosteriorCheck:
         check = replace(check, findings=(*judge.findings(check), *proofs))
-        return replace(check, doubts=(*self._oddities, *judge.doubts(check, self.ledger, wanted)))
+        return replace(check, doubts=(*self._oddities, *judge.doubts(check, self.running, wanted)))
 
     def _begin(self, parameters: Draws, given: Draws) -> None:
-        self.ledger = Ledger(self.reference, parameters, self._rng)
-        joint = self.ledger.ruler.joint
+        self.running = RunningTotals(self.reference, parameters, self._rng)
+        joint = self.running.scorer.joint
         for name, it in joint.items():
             pairs = sum(isinstance(other, Pair) for other in joint.values())
             rivals = it.rivals if isinstance(it, Pair) else len(joint) - pairs
@@ -108,7 +108,7 @@ class Run:
 
     def _is_judged(self, name: str) -> bool:
         """A tolerance is for each error by itself, so it leaves out what adds them all up."""
-        adds_up = name == LOG_LIKELIHOOD or isinstance(self.ledger.ruler.joint.get(name), Distance)
+        adds_up = name == LOG_LIKELIHOOD or isinstance(self.running.scorer.joint.get(name), Distance)
         return not (self.tolerance and adds_up)
 
 

@@ -12,12 +12,12 @@ from scipy.special import ndtri, stdtrit
 
 from pyanalysis.core.verdicts import POWER
 from pyanalysis.draws.rounding import Floats
-from pyanalysis.validation.posterior import regions, scores
-from pyanalysis.validation.posterior.dependence import Joint
-from pyanalysis.validation.posterior.errors import Errors
-from pyanalysis.validation.posterior.ledger import Ledger
-from pyanalysis.validation.posterior.scale import Scale
-from pyanalysis.validation.posterior.scores import LOCATION, SPREAD, TESTS
+from pyanalysis.validation.posterior.judging.errors import Errors
+from pyanalysis.validation.posterior.judging.running_totals import RunningTotals
+from pyanalysis.validation.posterior.scoring import regions, scores
+from pyanalysis.validation.posterior.scoring.dependence import Joint
+from pyanalysis.validation.posterior.scoring.scale import Scale
+from pyanalysis.validation.posterior.scoring.scores import LOCATION, SPREAD, TESTS
 
 STATISTICS = np.array([1, 1, *regions.KINDS])
 """How many each test has: a score, or a region each. They share its error rate."""
@@ -47,11 +47,11 @@ class QuantityCheck:
     """Whether a test fails however the error is reckoned, and on fresh runs where those can be had."""
 
     @classmethod
-    def of(cls, name: str, ledger: Ledger, budget: float, tolerance: float) -> QuantityCheck:
-        ours, theirs, centre = ledger.errors[name], ledger.baselines.get(name), ledger.centre(name)
-        exact = theirs.totals.mean_and_sd(centre) if theirs else ledger.reference.moments[name]
+    def of(cls, name: str, running: RunningTotals, budget: float, tolerance: float) -> QuantityCheck:
+        ours, theirs, centre = running.errors[name], running.baselines.get(name), running.centre(name)
+        exact = theirs.totals.mean_and_sd(centre) if theirs else running.reference.moments[name]
         moments = (*ours.totals.mean_and_sd(centre), *exact)
-        ruler = ledger.ruler
+        scorer = running.scorer
         return cls(
             name,
             ours,
@@ -59,8 +59,8 @@ class QuantityCheck:
             budget * scores.SHARES,
             tolerance,
             *moments,
-            ruler.scales[name],
-            ruler.joint.get(name),
+            scorer.scales[name],
+            scorer.joint.get(name),
         )
 
     def cautious(self, slowest: float, their_slowest: float) -> QuantityCheck:

@@ -13,7 +13,8 @@ from pyanalysis.core.verdicts import BUDGET, POWER, Verdict, worst
 from pyanalysis.core.words import counted, percent, rounded_up, to_precision
 from pyanalysis.report.result import Result
 from pyanalysis.validation.evidence.judge import EvidenceCheck
-from pyanalysis.validation.posterior import PosteriorCheck, findings
+from pyanalysis.validation.posterior import PosteriorCheck
+from pyanalysis.validation.posterior.judging import findings
 from pyanalysis.validation.wording import MOST_FINDINGS, MOST_QUANTITIES
 
 if TYPE_CHECKING:
@@ -100,7 +101,7 @@ class Comparison(Result):
         )
 
     def _pictures(self) -> Iterator[Picture]:
-        from pyanalysis.validation.posterior.pictures import pictures
+        from pyanalysis.validation.posterior.pictures.overview import pictures
 
         return pictures(self)
 
