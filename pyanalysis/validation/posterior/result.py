@@ -136,8 +136,11 @@ class Comparison(Result):
         unseen = np.max([case.posterior.largest_unseen for case in self.cases], axis=0)
         tail, anywhere = (percent(rounded_up(share)) for share in unseen)
         elsewhere = f", or up to {anywhere} elsewhere" * (tail != anywhere)
+        jointly = " The dependence between parameters passed its tests too." * any(
+            case.posterior.dependence for case in self.cases
+        )
         return (
-            f"With {POWER:.0%} power, this rules out {', '.join(errors[:-1])} and {errors[-1]}. "
+            f"With {POWER:.0%} power, this rules out {', '.join(errors[:-1])} and {errors[-1]}.{jointly} "
             f"The draws could still lack a region that holds up to {tail} of a parameter's probability in a "
             f"tail{elsewhere}. If that lies far out, their raw mean and sd can be off by more."
         )
@@ -167,7 +170,7 @@ def _quantity_table(check: PosteriorCheck) -> Table:
         "with no record of divergences" if check.divergences is None else f"{check.divergences:,} divergent"
     )
     title = f"{counted(check.draws, 'draw')}, {diverged}"
-    shown = list(check.quantities)
+    shown = [*check.quantities, *[it for it in check.suspects if it.joint][:1]]
     if len(shown) > MOST_QUANTITIES:
         shown = sorted(shown, key=lambda quantity: -quantity.excess.max())[:MOST_QUANTITIES]
         title += f"; the {MOST_QUANTITIES} of {len(check.quantities)} quantities furthest from the reference"
