@@ -1,7 +1,6 @@
 """A user's own function, `(data, rng, size) -> draws`."""
 
 import copy
-import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 from pyanalysis.backends.protocol import Backend, FitFailed, Profile, Values
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.results import versions
-from pyanalysis.core.users_code import users_code
+from pyanalysis.core.users_code import check_arguments, users_code
 from pyanalysis.draws import Draws
 from pyanalysis.draws.readers import read_draws
 
@@ -28,12 +27,9 @@ class FunctionBackend(Backend):
     """The scalars that it should give, which tell the axes of its arrays apart."""
 
     def __post_init__(self) -> None:
-        try:
-            inspect.signature(self.function).bind("data", "rng", "size")
-        except (TypeError, ValueError):
-            raise InputError(
-                "A fitter takes data, a NumPy generator and a size: (data, rng, size)."
-            ) from None
+        check_arguments(
+            self.function, ("data", "rng", "size"), "A fitter takes data, a NumPy generator and a size"
+        )
 
     @property
     def name(self) -> str:

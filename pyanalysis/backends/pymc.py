@@ -80,7 +80,7 @@ class PyMCBackend(Backend):
             pt.any([np.array(False), *(pt.isnan(t).any() for t in transformed)]),
         ]
         with users_code("Compiling the PyMC model"):
-            draw = pytensor.function([], outputs, mode=_UNCOMPILED)
+            draw = pytensor.function([], outputs)  # uncompiled, NumPy would refuse a count held as a float
         generators = list(collect_default_updates(outputs))
 
         def simulate(rng: np.random.Generator) -> tuple[Values, Values]:

@@ -1,5 +1,6 @@
 """A user's own Python: loading it, and saying where it went wrong."""
 
+import inspect
 import runpy
 import sys
 import sysconfig
@@ -32,6 +33,16 @@ def load_function(given: Callable[..., Any] | PathLike, role: str) -> Callable[.
     if not callable(function):
         raise InputError(f"{file} has no function named {name}.")
     return function
+
+
+def check_arguments(function: Callable[..., Any], names: tuple[str, ...], takes: str) -> None:
+    """It must take this many, and one that it calls by one of these `names` must be in that place."""
+    try:
+        theirs = list(inspect.signature(function).bind(*names).arguments)
+    except (TypeError, ValueError):
+        theirs = None
+    if theirs is None or any(name in names and names.index(name) != i for i, name in enumerate(theirs)):
+        raise InputError(f"{takes}: ({', '.join(names)}).")
 
 
 @contextmanager

@@ -50,6 +50,8 @@ def read_draws(source: Any, wanted: Sequence[str] = (), *, length: int | None = 
     if hasattr(source, "variational_sample"):  # CmdStanPy's ADVI
         return Draws(tuple(source.column_names), np.asarray(source.variational_sample)[None])
     if hasattr(source, "get_samples") and hasattr(source, "get_extra_fields"):  # NumPyro's MCMC
+        if source.last_state is None:
+            raise InputError("This NumPyro MCMC holds no draws: call its `run` first.")
         extra = source.get_extra_fields(group_by_chain=True) or {}
         diverging = {DIVERGENT: extra["diverging"]} if "diverging" in extra else {}
         return Draws.from_variables(source.get_samples(group_by_chain=True) | diverging)
@@ -140,6 +142,8 @@ def _from_arrays(source: Any, wanted: Sequence[str], length: int | None = None) 
     if isinstance(source, list) and source and isinstance(source[0], Mapping):
         return Draws.join([Draws.from_chain(chain) for chain in source])
     if not isinstance(source, Mapping):
+        if np.ndim(source) == 0:
+            raise InputError(f"Draws are arrays by name, as in {{'mu': array}}, and not {source!r:.60}.")
         if len(variables := set(map(variable_of, wanted))) != 1:
             raise InputError("Name the draws, as in {'mu': array}: a bare array suits one variable only.")
         source = {variables.pop(): source}

@@ -167,10 +167,11 @@ def test_an_exception_is_a_lost_fit_that_shows_the_users_line(expected, jobs):
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_hang_or_a_crash_costs_one_fit_and_a_longer_timeout_tries_again(expected, tmp_path, jobs):
     slow, fatal = (expected.simulation(n)[1]["x"][0] for n in (2, 4))
+    tester = os.getpid()
 
     def fitter(data, rng, size):
         time.sleep(1 if data["x"][0] == slow else 0)
-        if data["x"][0] == fatal and jobs > 1:
+        if data["x"][0] == fatal and os.getpid() != tester:
             os._exit(9)
         return exact(data, rng, size)
 
@@ -189,6 +190,22 @@ def test_a_fitter_that_cannot_be_pickled_runs_here(expected, capsys):
 
     np.testing.assert_array_equal(sbc(fitter=fitter, jobs=2).outcomes.ranks, expected.outcomes.ranks)
     assert "one at a time" in capsys.readouterr().err
+
+
+def test_a_fitter_that_always_raises_leads_with_its_error():
+    headline = sbc(fitter=lambda data, rng, size: 1 / 0).describe().headline
+    assert "every fit was lost. The fitter raised ZeroDivisionError" in headline
+
+
+def test_resuming_tries_the_lost_fits_of_a_mended_fitter_again(expected, tmp_path):
+    def fitter(highest, data, rng, size):
+        return exact(data, rng, size // int(data["x"][0] < highest))
+
+    assert sbc(fitter=partial(fitter, 2), out=tmp_path).outcomes.numbers("crashed")
+    for _ in range(2):
+        mended = sbc(fitter=partial(fitter, np.inf), out=tmp_path)
+        assert mended.verdict == "pass" and not mended.outcomes.reasons
+        np.testing.assert_array_equal(mended.outcomes.ranks, expected.outcomes.ranks)
 
 
 def test_a_run_resumes_unless_the_fitter_has_changed(expected, tmp_path):
@@ -212,6 +229,10 @@ def test_a_run_resumes_unless_the_fitter_has_changed(expected, tmp_path):
         ({"derived": {"mu": lambda draws: draws["mu"]}}, "ranked already"),
         ({"quantity": "gap"}, "use `derived=`"),
         ({"data": {}}, "goes with `numpyro`"),
+        ({"fitter": lambda rng, data, size: None}, r"\(data, rng, size\)"),
+        ({"fitter": lambda data, rng, size: None}, "and not None"),
+        ({"simulator": exact}, r"A simulator takes a NumPy generator: \(rng\)"),
+        ({"n_sims": 10}, "no option named n_sims"),
     ],
 )
 def test_slips_are_bad_input(options, words):

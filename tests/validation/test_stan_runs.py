@@ -14,6 +14,7 @@ from pyanalysis import InputError, RunError
 from pyanalysis.backends.runner import Runner
 from pyanalysis.backends.stan.sampling import Settings
 from pyanalysis.backends.stan.toolchain import toolchain
+from pyanalysis.draws.readers import read_draws
 from pyanalysis.models import suite
 from pyanalysis.validation.evidence.bridge import log_integral
 from pyanalysis.validation.posterior.scoring.dependence import PAIRS
@@ -126,6 +127,11 @@ def test_cmdstanpy_fits_and_their_files_are_judged_without_warm_up(normal_model)
     assert from_fit.verdict == from_files.verdict == "pass"
     assert from_files.cases[0].posterior.draws == 2000
     assert from_files.to_frame()["mean"][0] == pytest.approx(from_fit.to_frame()["mean"][0])
+
+
+def test_cmdstanpys_variational_fit_is_read_without_its_mean(normal_model):
+    fit = normal_model[1].variational(NORMAL_DATA, seed=0, require_converged=False)
+    assert read_draws(fit).column("mu")[0] == pytest.approx(fit.stan_variable("mu"))
 
 
 def test_bridge_sampling_restores_what_tilde_drops(root):

@@ -84,7 +84,10 @@ class Run:
                 raise self.store.refusal(f"simulator (simulation {outcome.number} is no longer the same)")
             if outcome.ranks and len(samples) < REFITTED:
                 samples.append(outcome)
-            if outcome.number <= simulations and not (outcome.fate == "hung" and allowed < self.timeout):
+            # Python may have been mended since, in a way that changes no other fit.
+            may_be_mended = self.ranker.backend.in_python and not outcome.ranks
+            is_worth_a_retry = allowed < self.timeout if outcome.fate == "hung" else may_be_mended
+            if outcome.number <= simulations and not is_worth_a_retry:
                 outcomes.add(outcome)
         if self.ranker.backend.in_python:
             self._check_unchanged(samples)

@@ -21,7 +21,7 @@ from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
 from pyanalysis.core.options import whole
 from pyanalysis.core.seeds import stream
-from pyanalysis.core.users_code import load_function, users_code
+from pyanalysis.core.users_code import check_arguments, load_function, users_code
 from pyanalysis.validation.calibration.bayes_factors import Trial, trials
 from pyanalysis.validation.calibration.simulations import Simulation
 
@@ -32,9 +32,10 @@ SIMULATOR, SAMPLER, _, TIES = range(4)
 """The random streams of one simulation. Stored runs depend on these numbers."""
 USUAL_SIZE = 100
 MOST_SIDES = 1000
+_BUILT_IN_OPTIONS = ("size", "sides", "prior", "fair", "scale")
 _NAME_ONE = (
     "Name either a MODEL, or a simulator with --simulator FILE.py:NAME and what to calibrate on it: "
-    "--stan FILE or --fitter FILE.py:NAME."
+    "--stan FILE or --fitter FILE.py:NAME. In Python, they are `simulator=`, `stan=` and `fitter=`."
 )
 
 type Simulate = Callable[[np.random.Generator], Simulation]
@@ -82,17 +83,19 @@ def subject_of(
         return _built_in(model, fitter, settings, **options)
     if sum(it is not None for it in (backend, stan, fitter, numpyro)) != 1:
         raise InputError(_NAME_ONE)
-    if options:
-        raise InputError(
-            f"--{next(iter(options))} is for the built-in models: your simulator decides the data."
-        )
+    for name in options:
+        if name not in _BUILT_IN_OPTIONS:
+            raise InputError(f"sbc has no option named {name}.")
+        raise InputError(f"--{name} is for the built-in models: your simulator decides the data.")
     if numpyro is not None:
         backend = numpyro_backend(numpyro, data, settings, simulated=True)
     if simulator is None:
         if backend is None:
             raise InputError(_NAME_ONE)
         return Subject(backend.name, backend, _guarded(backend.simulator(), f"Simulating {backend.name}"))
-    simulate = _guarded(load_function(simulator, "simulator"), "The simulator")
+    function = load_function(simulator, "simulator")
+    check_arguments(function, ("rng",), "A simulator takes a NumPy generator")
+    simulate = _guarded(function, "The simulator")
     if stan is not None:
         backend = StanBackend(load_program(stan), settings)
     backend = backend or _function_backend(fitter, simulate)

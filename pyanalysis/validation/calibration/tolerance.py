@@ -81,7 +81,8 @@ class ToleranceCheck(RankCheck):
     @property
     def doubts(self) -> list[str]:
         doubts = self.doubts_of_the_fits
-        if unsure := [error for error in self.errors if self.standing(error) == "unsure"]:
+        unsure = [error for error in self.errors if self.standing(error) == "unsure"]
+        if unsure and not self.findings:
             worst = max(unsure, key=lambda error: error.at_most)
             size = (
                 f"as large as {rounded_up(worst.at_most):g}"

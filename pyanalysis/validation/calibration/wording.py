@@ -61,12 +61,14 @@ def _opening(result: Calibration) -> list[str]:
     if result.verdict == "pass":
         if isinstance(check, ToleranceCheck):
             return [
-                f"PASS: for {name}, {size}.",
+                f"PASS: {name} is within the tolerance. As measured, {size}.",
                 f"Over {over}, every shift in sd and every sd's relative error is within the tolerance of "
                 f"{check.tolerance:g}: at most {rounded_up(check.at_most):g}, with {POWER:.0%} confidence. "
                 + risk,
             ]
         return [f"PASS: {name} is calibrated over {over}.", f"{_ruled_out(result)} {risk}"]
+    if not check.fits:
+        return [f"INCONCLUSIVE: for {name}, every fit was lost. {result.outcomes.reasons[1]}"]
     findings = result.findings
     more = len(findings) - MOST_FINDINGS
     first, *others = [

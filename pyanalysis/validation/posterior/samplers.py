@@ -1,6 +1,5 @@
 """Whatever a user samples with, as the posterior check wants it."""
 
-import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -10,6 +9,7 @@ from pyanalysis.backends.isolation import Isolated
 from pyanalysis.backends.stan.sampling import Target
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.seeds import stream
+from pyanalysis.core.users_code import check_arguments
 from pyanalysis.draws import Draws
 from pyanalysis.draws.readers import read_draws, renamed
 from pyanalysis.validation.posterior import Sampler
@@ -50,10 +50,7 @@ def one_run(
     size: int,
     wanted: Sequence[str],
 ) -> Draws:
-    try:
-        inspect.signature(function).bind(rng, size)
-    except (TypeError, ValueError):
-        raise InputError("A function that draws takes a NumPy generator and a size: (rng, size).") from None
+    check_arguments(function, ("rng", "size"), "A function that draws takes a NumPy generator and a size")
     try:
         given = function(rng, size)
     except Exception as error:

@@ -54,7 +54,7 @@ class Run:
         if broken := tuple(impossible.not_numbers(parameters)):
             return PosteriorCheck(broken, (), draws.size, self._divergences)
         if draws.length < SHORTEST_CHAIN:
-            doubt = f"chains of {draws.length} draws are too short to judge"
+            doubt = f"chains of {draws.length} draws are too short to judge (axes go chain, draw, element)"
             return PosteriorCheck((), (doubt,), draws.size, self._divergences)
         if self._preview is None:
             self._begin(parameters, given)
