@@ -9,7 +9,7 @@ from pyanalysis.counts.headings import SIZE_IN_NAME
 from pyanalysis.counts.outcomes import Outcomes
 from pyanalysis.counts.request import Options, Unclear
 from pyanalysis.counts.shares import fair_shares
-from pyanalysis.counts.values import Value
+from pyanalysis.counts.values import Value, key
 
 STANDARD_SIDES = (2, 3, 4, 6, 8, 10, 12, 20, 100)
 FATE = range(-1, 2)
@@ -84,10 +84,10 @@ class Bag:
     """What the dice of one source say about each other."""
 
     def __init__(self, dice: Sequence[Outcomes]) -> None:
+        sizes = [size for die in dice if (size := SIZE_IN_NAME.search(die.name))]
         # Beside a d1, the names d4 and d6 number the dice and say nothing of their size.
-        self.names_give_sizes = not any(
-            (size := SIZE_IN_NAME.search(d.name)) and size[2] == "1" for d in dice
-        )
+        self.names_give_sizes = not any(size[2] == "1" for size in sizes)
+        self.is_mixed = self.names_give_sizes and len({key(size[0]) for size in sizes}) > 1
         seen = sum((Counter(d.whole) for d in dice if d.codes is not None), Counter[int]())
         self.die = fitting_die(seen) if seen and len(dice) > 1 else None
         self.sums = _bell_shaped_sums(seen) if self.die else []
@@ -145,7 +145,7 @@ def _sizes(seen: Seen) -> list[Options]:
     """Dice with just the faces that came up, or with all up to the highest."""
     just_these = [len(seen)] if sum(seen.values()) >= 2 * len(seen) else []
     up_to_highest = [max(seen) + (0 in seen)] if len(seen) > max(seen) / 4 else []
-    return [{"sides": sides} for sides in just_these + up_to_highest]
+    return [{"sides": sides} for sides in just_these + up_to_highest if sides > 1]
 
 
 def _bell_shaped_sums(seen: Seen) -> list[str]:

@@ -170,5 +170,5 @@ def _refuse_text(outcomes: Outcomes, words: list[Value]) -> None:
     """A die's faces come up again and again. The lines, or words, of a text mostly do not."""
     once = [word for word in words if outcomes.counts[word] == 1]
     if len(once) > max(1, len(words) / 2, sum(outcomes.known.values()) / 10):
-        found = f"{outcomes.subject} holds {quoted(once, most=3)}, which seldom repeat: this is text"
-        raise InputError(NOT_ROLLS.format(found) + " If each is a face, say how many with --sides.")
+        found = f"{outcomes.subject} holds {quoted(once, most=2)}, which seldom repeat: this is text"
+        raise InputError(NOT_ROLLS.format(found))

@@ -31,15 +31,15 @@ class Outcomes:
                 f"A tally has one count a face, for 2 to {MOST_FACES:,} faces, such as 166,166,164. This one "
                 f"has {len(cells):,}. Write successes in trials as 44/300; for rolls, pass --layout rolls."
             )
-        return cls(name, cls.of_tally(name, enumerate(map(value_of, cells), start=1)).counts, labelled=False)
+        return cls.of_tally(name, enumerate(map(value_of, cells), start=1), labelled=False)
 
     @classmethod
-    def of_tally(cls, name: str, rows: Iterable[tuple[Value, Value]]) -> "Outcomes":
+    def of_tally(cls, name: str, rows: Iterable[tuple[Value, Value]], labelled: bool = True) -> "Outcomes":
         """From (face, count). A face that is listed twice gets the sum."""
         counts: dict[Value, int] = {}
         for face, count in rows:
             counts[face] = counts.get(face, 0) + count_of(count, f"The count of face {face}")
-        return cls(name, counts)
+        return cls(name, counts, labelled=labelled)
 
     @property
     def subject(self) -> str:

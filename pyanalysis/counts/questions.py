@@ -7,9 +7,8 @@ from pyanalysis.core.errors import Choice, InputError, Question
 from pyanalysis.counts.request import Options, Unclear
 from pyanalysis.counts.tallies import Reading
 
-MOST_CHOICES = 15
-MOST_TRIES = 40
-MOST_OF_ONE_KIND = 4
+MOST_CHOICES = 6
+MOST_TRIES = 12
 TELLING_OPTIONS = ("column", "fair", "success", "sheet")
 
 type Reader = Callable[[Options], Sequence[Reading]]
@@ -22,29 +21,37 @@ def read_or_ask(read: Reader, given: Options) -> Sequence[Reading]:
     except Unclear as unclear:
         reason, ways = unclear.reason, unclear.ways
     choices: dict[tuple, Choice] = {}
-    for way in ways[:MOST_TRIES]:
-        try:
-            for options, readings in islice(_tried(read, given, way), MOST_OF_ONE_KIND):
-                counted = "; then ".join(reading.counted + reading.left_out for reading in readings)
-                choice = Choice(options, counted, sum(len(reading.items) for reading in readings))
-                # Other words for the same reading are no further choice.
-                names = tuple(item.name for reading in readings for item in reading.items)
-                choices.setdefault((counted, names, *map(str, map(options.get, TELLING_OPTIONS))), choice)
-        except InputError as error:
-            if way is ways[0]:  # say why the likeliest is not on offer
-                reason += f" {error}"
-        if len(choices) >= MOST_CHOICES:
+    failures: list[InputError] = []
+    for options, readings in _tried(read, given, {}, ways, failures):
+        counted = "; then ".join(reading.counted + reading.left_out for reading in readings)
+        names = tuple(item.name for reading in readings for item in reading.items)
+        # Other words for the same reading are no further choice.
+        meaning = (counted, names, *map(str, map(options.get, TELLING_OPTIONS)))
+        choices.setdefault(meaning, Choice(options, counted, len(names)))
+        if len(choices) == MOST_CHOICES:
             break
-    raise Question(reason, list(choices.values())) if choices else InputError(reason)
+    if not choices:
+        raise InputError(" ".join(map(str, [reason, *failures[:1]])))
+    raise Question(reason, list(choices.values()))
 
 
-def _tried(read: Reader, given: Options, way: Options) -> Iterator[tuple[Options, Sequence[Reading]]]:
-    try:
-        yield way, read(given | way)
-    except Unclear as unclear:
-        for further in unclear.ways[:MOST_OF_ONE_KIND]:
-            if way.keys().isdisjoint(further):
-                try:
-                    yield from _tried(read, given, way | further)
-                except InputError:
-                    continue
+def _tried(
+    read: Reader, given: Options, so_far: Options, ways: Sequence[Options], failures: list[InputError]
+) -> Iterator[tuple[Options, Sequence[Reading]]]:
+    """A way that is itself unclear gives its likeliest reading in its turn, and its others last."""
+    unfinished = []
+    for way in ways[:MOST_TRIES]:
+        if way.items() <= so_far.items():
+            continue
+        try:
+            yield so_far | way, read(given | so_far | way)
+        except Unclear as unclear:
+            further = [
+                more for more in unclear.ways if all((so_far | way).get(k, v) == v for k, v in more.items())
+            ]
+            unfinished.append(_tried(read, given, so_far | way, further, failures))
+            yield from islice(unfinished[-1], 1)
+        except InputError as error:
+            failures.append(error)
+    for rest in unfinished:
+        yield from islice(rest, 2)

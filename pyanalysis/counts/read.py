@@ -22,6 +22,9 @@ from pyanalysis.counts.tallies import Face, Reading, Runs, Tally
 from pyanalysis.counts.values import is_word, quoted, value_of
 
 MOST_PERMUTED = 6
+MIXED = (
+    "The other dice differ from it: choose each die's own rolls with --column, or give it a file of its own."
+)
 
 
 def read_dice(
@@ -104,7 +107,12 @@ def _dice(
             )
             dice.append(replace(to_tally(both, request, notes, bag), left_out=item.left_out))
             continue
-        dice.append(to_tally(item, request, notes, bag))
+        try:
+            dice.append(to_tally(item, request, notes, bag))
+        except Unclear as unclear:
+            if bag.is_mixed:  # an answer would be applied to every die
+                raise InputError(f"{unclear.reason} {MIXED}") from None
+            raise
         blanks += item.counts.get(None, 0)
         has_words = any(map(is_word, dice[-1].faces))
         is_unordered = item.codes is not None or data.is_counted_by_pandas

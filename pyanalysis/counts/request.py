@@ -11,8 +11,8 @@ from pyanalysis.counts.values import Value
 type Names = str | int | Iterable[str | int] | None
 type Options = dict[str, Any]
 
-RUN_LAYOUTS = ("successes-trials", "successes-failures")
-LAYOUTS = ("rolls", "tally", "columns", *RUN_LAYOUTS, "running")
+OF_TRIALS, OF_FAILURES, RUNNING = "successes-trials", "successes-failures", "running"
+LAYOUTS = ("rolls", "tally", "columns", OF_TRIALS, OF_FAILURES, RUNNING)
 
 
 class Unclear(Exception):

@@ -18,7 +18,7 @@ from pyanalysis.counts.catalogue import published
 from pyanalysis.counts.die_size import STANDARD_SIDES, could_be_rolls
 from pyanalysis.counts.faces import without_total
 from pyanalysis.counts.grids.columns import Column
-from pyanalysis.counts.grids.files import File, frame_table
+from pyanalysis.counts.grids.files import file_contents, frame_contents, tables_in
 from pyanalysis.counts.layouts import read_tables
 from pyanalysis.counts.limits import MOST_FACES
 from pyanalysis.counts.outcomes import UNNAMED, Outcomes
@@ -44,15 +44,16 @@ class Data:
         is_frame = pandas and isinstance(source, pandas.DataFrame | pandas.Series)
         is_file = isinstance(source, os.PathLike) or (isinstance(source, str) and _is_file(source))
         self.source: Any = source
-        self.file = File(str(source)) if is_file else None
-        self.table = frame_table(self.source) if is_frame else None
+        self.contents = (
+            file_contents(str(source)) if is_file else frame_contents(self.source) if is_frame else None
+        )
         self.is_counted_by_pandas = bool(is_frame) and getattr(source, "name", None) == "count"
 
     def read(self, request: Request) -> tuple[list[Outcomes | Runs], list[str]]:
         """What the source holds, and notes on how it was read."""
         notes: list[str] = []
-        if tables := self.file.tables(request) if self.file else self.table and {"": self.table}:
-            found = read_tables(tables, request, notes)
+        if self.contents:
+            found = read_tables(tables_in(self.contents, request, notes), request, notes)
         elif request.column or request.by or request.sheet:
             raise InputError("--column, --by and --sheet choose from a file: leave them out for these data.")
         elif isinstance(self.source, str):

@@ -76,10 +76,10 @@ def _success(outcomes: Outcomes, given: Value) -> Value:
     if given is None:
         if (usual := usual_success(outcomes)) is not None:
             return usual
+        if not outcomes.labelled:
+            raise InputError("This is a tally. Write successes in trials as 44/300, or give --success FACE.")
         rarest_first = sorted(outcomes.known, key=lambda value: outcomes.counts[value])
         reason = f"{outcomes.subject} holds {quoted(outcomes.known)}: which is the success?"
-        if not outcomes.labelled:
-            reason = f"This is a tally of {len(rarest_first):,} faces. Write successes in trials as 44/300."
         raise Unclear(reason, *({"success": value} for value in rarest_first if not isinstance(value, float)))
     (success,) = outcomes.spelled([given])
     is_unseen_face = isinstance(success, int) and outcomes.labelled and any(map(is_number, outcomes.known))

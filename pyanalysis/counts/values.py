@@ -16,8 +16,7 @@ WHOLE_WITH_COMMA = re.compile(r"[+-]?\d+,00?")
 SEVERAL_ROLLS = re.compile(
     r"\[-?\d{1,4}\]|[\[(]?-?\d{1,4}(( ?[,;|] ?| )-?\d{1,4})+[\])]?|\d\d?(-\d\d?){3,}|\d\d?[-+]\d\d?"
 )
-THROW = re.compile(r"[1-6]{3,9}")  # of several d6, as Yahtzee is written down
-ACCOUNTANTS_MINUS = re.compile(r"\((\d+)\)|(\d+)-")
+LISTED_WORDS = re.compile(r"""\[(["'])[^"']*\1(, ?\1[^"']*\1)*\]""")
 THOUSAND_OR_ONE = re.compile(r"\s*[1-9]\d{0,2}(\.\d{3})+\s*")
 NATURAL = re.compile(r"^nat(ural)? ?", re.IGNORECASE)  # as in Nat20
 INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00\u200b\u200e\u200f\u2060\ufeff]")
@@ -57,9 +56,7 @@ def value_of(cell: object) -> Value:
     text = " ".join(unicodedata.normalize("NFKC", INVISIBLE.sub("", str(cell))).split())
     digits = text.replace("−", "-").replace("–", "-").lstrip("'=").strip('"')
     digits = NATURAL.sub("", digits)
-    if negative := ACCOUNTANTS_MINUS.fullmatch(digits):
-        digits = f"-{negative[1] or negative[2]}"
-    elif THOUSANDS.fullmatch(digits):
+    if THOUSANDS.fullmatch(digits):
         digits = re.sub(r"[^\d.]", "", digits)
     elif WHOLE_WITH_COMMA.fullmatch(digits):
         digits = digits.replace(",", ".")
@@ -76,11 +73,7 @@ def values_of(cells: Iterable[object]) -> list[Value]:
         # Beside 0, roulette's 00 is another pocket. Beside 987, the cell 1.000 may well be a thousand.
         if (has_zero and text == "00") or (digits and "." in text and THOUSAND_OR_ONE.fullmatch(text)):
             values[place] = text
-    if len(digits) > 20 and len(set(map(len, digits))) == 1 and all(map(THROW.fullmatch, digits)):
-        return [" ".join(text) if text.isdigit() else v for text, v in zip(texts, values, strict=True)]
-    if {"+", "-"} <= set(values) and not any(
-        value for value in values if is_number(value)
-    ):  # the signs on Fate dice
+    if {"+", "-"} <= set(values) and not any(v for v in values if is_number(v)):  # Fate dice
         return [1 if value == "+" else -1 if value == "-" else value for value in values]
     return values
 
@@ -101,8 +94,10 @@ def pair_of(values: Iterable[Value]) -> tuple[list[str], list[str]] | None:
     return next((p for p in PAIRS if words - {"0", "1"} and words <= {*p[0], *p[1]}), None)
 
 
-def rolls_in_cell(value: Value) -> list[int]:
-    """Those of `4, 6` or `[4, 6]`. Empty for any other cell."""
+def rolls_in_cell(value: Value) -> list[Value]:
+    """Those of `4, 6`, `[4, 6]` or `["bar", "bell"]`. Empty for any other cell."""
+    if isinstance(value, str) and LISTED_WORDS.fullmatch(value):
+        return [value_of(word) for word in value.split(value[1])[1::2]]
     is_list = isinstance(value, str) and SEVERAL_ROLLS.fullmatch(value)
     return [int(roll) for roll in re.findall(r"(?<!\d)-?\d+", str(value))] if is_list else []
 

@@ -195,7 +195,7 @@ def test_a_spreadsheet_with_a_tally_beside_its_rolls(tmp_path):
     ("content", "totals"),
     [
         (joined(",", TALLY), {"rolls": [6], "tally": [102]}),
-        ("1,3\n2,1\n3,6\n4,2\n5,2\n6,5\n", {"columns": [6], "tally": [19]}),
+        ("1,3\n2,1\n3,6\n4,2\n5,2\n6,5\n", {"rolls": [6], "tally": [19]}),
         ("3,1,6\n6,2,6\n", {"columns": [2, 2, 2], "rolls": [6], "tally": [10, 14]}),
         ("31662 54613 26551", {"rolls": [15], "tally": [112826]}),
     ],
@@ -237,11 +237,6 @@ def test_a_line_longer_than_any_table_is_wide(saved):
     assert die.sequence.itemsize == 1
 
 
-def test_a_slip_among_digits_is_reported(saved):
-    (die,) = read_dice(saved(joined("") + "x" + joined(""))).items
-    assert (die.total, die.left_out) == (28, {"X": 1})
-
-
 def test_standard_input(monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(lines("{}").encode())))
     assert read_dice("-").items[0].counts == COUNTS
@@ -266,6 +261,7 @@ def test_standard_input(monkeypatch):
         ("date,total\n2024-01-02,7\n2024-01-03,9\n", {}, "only if --column names it"),
         (lines("{}", range(1, 101)), {}, "only if --column names it"),
         (lines("{}"), {"sides": 4}, "faces are 1 to 4"),
+        (joined("") + "x" + joined(""), {}, "letter among the digits"),
         (joined(""), {"sides": 20}, "cannot show 20 faces"),
         ("red,blue\n1,2\n", {"column": "green"}, "There are 'red', 'blue'"),
         ("kind\nround\nround\ngreen\n", {"sides": 4}, "lists every face"),

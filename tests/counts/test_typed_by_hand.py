@@ -79,6 +79,7 @@ def test_a_total_under_any_name_is_no_run(saved):
         ("at,item\n120,Pet\n340,Visage\n800,Jar\n", "Pet", "1/800"),
         ("kill,pet\n120,yes\n340,yes\n800,yes\n", None, "3/800"),
         ("drop,kc\n1,120\n2,340\n3,395\n4,800\n", None, "4/800"),
+        ("kc,item\n120,Pet\n800,Pet\n", "Pet", "2/800"),
         ("kc\n120\n340\n395\n800\n", None, "4/800"),
     ],
 )
@@ -88,13 +89,14 @@ def test_a_log_of_drops_only_asks(saved, offered, content, success, typed):
     assert f"{sum(runs.successes)}/{sum(runs.trials)}" == typed
 
 
-def test_a_log_of_every_trial_may_have_a_rising_column(saved):
-    assert totals(read_runs(saved("xp,pet\n120,no\n340,yes\n800,no\n"))) == {"pet": (1, 3)}
+def test_a_log_of_every_trial_may_have_a_rising_column(saved, offered):
+    path = saved("xp,pet\n120,no\n340,yes\n800,no\n")
+    assert offered(read_runs, path) == [({"column": "pet"}, "1 success in 3 trials")]
 
 
 def test_rows_of_different_names_are_not_pooled_unasked(saved):
     path = saved("Item,Quantity,Kills\nPet,2,500\nVisage,1,500\nHead,9,500\n")
-    with pytest.raises(InputError, match=r"by='Item'.*column=\['Kills', 'Quantity'\]"):
+    with pytest.raises(InputError, match=r"by='Item'.*column=\['Quantity', 'Kills'\]"):
         read_runs(path)
     assert totals(read_runs(path, by="Item")) == {"Pet": (2, 500), "Visage": (1, 500), "Head": (9, 500)}
     assert totals(read_runs(path, column=["Kills", "Quantity"])) == {"trials": (12, 1500)}

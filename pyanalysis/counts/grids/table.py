@@ -14,16 +14,13 @@ class Table:
     places: dict[int, Column]
     """The columns that hold anything, by their place in the file, from 0."""
     has_header: bool
-    notes: tuple[str, ...] = ()
-    """What the user should be told about how it was read."""
     along_lines: bool = False
-    """Whether it was typed a line at a time, so that its columns need mean nothing."""
 
     @property
     def columns(self) -> list[Column]:
         return list(self.places.values())
 
-    def find(self, names: Sequence[str], option: str) -> list[Column]:
+    def find(self, names: Sequence[str], option: str) -> tuple[Column, ...]:
         """Columns by name, spreadsheet letter or position from 1. `a,b` names two."""
         found: list[Column] = []
         for name in names:
@@ -33,7 +30,7 @@ class Table:
                 choices = quoted((column.name for column in self.columns), most=20)
                 raise InputError(f"{option} {name} names no column that holds data. There are {choices}.")
             found += matches or self.find(name.split(","), option)
-        return list(dict.fromkeys(found))
+        return tuple(dict.fromkeys(found))
 
     def option_for(self, column: Column) -> str:
         """What `find` takes for it: its name, unless that is long, shared or cannot be typed."""

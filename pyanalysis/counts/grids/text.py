@@ -6,15 +6,12 @@ from statistics import mode
 import numpy as np
 
 from pyanalysis.core.errors import InputError
-from pyanalysis.counts.grids import lines, strings
-from pyanalysis.counts.grids.columns import Column, series_column
+from pyanalysis.counts.grids import typed_lines
+from pyanalysis.counts.grids.columns import Column, Grid, series_column
 from pyanalysis.counts.limits import MOST_CELLS, MOST_COLUMNS
 from pyanalysis.counts.request import Request
 from pyanalysis.counts.values import NOT_ROLLS
 from pyanalysis.tables.delimited import delimiter_of, frame_of
-
-type Grid = tuple[list[Column], bool]
-"""The columns, and whether the cells were typed along lines."""
 
 MOST_TITLES = 5
 # A header such as `#,roll`, a spreadsheet error such as `#N/A` and the label `#3:` are no comments.
@@ -22,11 +19,38 @@ COMMENT = r"[ ]*#(?![ ]*[,;\t|]|N/A|[A-Z/0]+[!?]|\d+:).*"
 NOT_DATA = re.compile(rf"^(?:{COMMENT}|```.*|\"?sep=.\"?|[ |:+]*[-=]{{3}}[-=|:+ ]*)(?:\n|\Z)", re.MULTILINE)
 CODE = re.compile(r"</?[a-zA-Z!?][^<>]*>|[{}]|^\"\w+\": |\w\([^)]*[^s)]\)|\w\(\)|\w = [^\d\s]")
 CHAT = re.compile(r"^\[.*\d:\d\d.*\] .*[a-z]|\d:\d\d.*[a-z]: .*[a-z]|\w (rolls|rolled|rolling) .*\d")
-SENTENCE = re.compile(r"(\b[^\W\d]{2,},? ){5}")
+SENTENCE = re.compile(r"^\D(.* )?([^\W\d]{2,},? ){4}[^\W\d]{2}")
 
 
-def plain_text(text: str) -> str:
-    """Without its comments, and without the brackets of a list as Python or JSON prints it."""
+def text_grid(text: str, request: Request) -> Grid:
+    sample = _sample(text := _without_comments(text))
+    if typed_lines.are_strings(sample, request):
+        if column := typed_lines.characters(text, sample):
+            return Grid([column])
+        sample = _sample(text := typed_lines.spaced_out(text))
+    is_typed = typed_lines.are_typed(sample)
+    delimiter = None if is_typed else delimiter_of([line[:500] for line in sample])
+    is_in_remarks_only = len(sample) > 2 and sum(str(delimiter) in line for line in sample) < len(sample) / 2
+    if is_typed or ((not delimiter or is_in_remarks_only) and typed_lines.are_spaced(sample)):
+        delimiter = " "
+    _refuse_prose(sample, delimiter)
+    if not delimiter:
+        return Grid(_delimited(text, "\0", 1))
+    if (width := _widest_line(text, delimiter)) > MOST_COLUMNS:
+        # Too many to be a column each: these are rolls, and a label becomes the name above them.
+        text = re.sub(r"[,;:\t ]+", "\n", text) if ":" in text else text.replace(delimiter, "\n")
+        (column,) = _delimited(text, "\0", 1)
+        return Grid([column.take(~column.holds([None]))], along_lines=True)
+    if delimiter != " ":
+        typed_lines.refuse_numbers_in_names(sample, delimiter)
+        return Grid(_delimited(text, delimiter, width))
+    if re.search(r"[^\d \n]", text):
+        return Grid(typed_lines.columns_of_lines(text, sample), along_lines=True)
+    return Grid(_delimited(text, r"\s+", width), along_lines=True)  # far quicker
+
+
+def _without_comments(text: str) -> str:
+    """And without the brackets of a list as Python or JSON prints it."""
     # The pattern is slow over millions of lines, so it stops after the last line that could match.
     if (last := max((text.rfind(m) for m in ("#", "`", "=", "---") if m[0] in text), default=-1)) >= 0:
         end = text.find("\n", last) + 1 or len(text)
@@ -38,40 +62,6 @@ def plain_text(text: str) -> str:
     return text.replace(" / ", "/") if "/" in text else text
 
 
-def holds_strings(text: str, request: Request) -> bool:
-    return strings.are_strings(_sample(text), request)
-
-
-def text_grid(text: str, are_strings: bool) -> Grid:
-    sample = _sample(text)
-    if are_strings:
-        if column := strings.one_column(text, sample):
-            return [column], False
-        sample = _sample(text := strings.spaced_out(text))
-
-    has_labels = lines.have_labels(sample)
-    is_typed = has_labels or lines.have_spaced_rolls(sample)
-    delimiter = None if is_typed else delimiter_of([line[:500] for line in sample])
-    is_in_title_only = len(sample) > 2 and sum(str(delimiter) in line for line in sample) == 1
-    if (not delimiter or is_in_title_only) and (is_typed or lines.are_spaced(sample)):
-        delimiter = " "
-    _refuse_prose(sample, delimiter)
-    if not delimiter:
-        return _delimited(text, "\0", 1), False
-    if (width := _widest_line(text, delimiter)) > MOST_COLUMNS:
-        # Too many to be a column each: these are rolls, and a label becomes the name above them.
-        text = re.sub(r"[,;:\t ]+", "\n", text) if has_labels else text.replace(delimiter, "\n")
-        (column,) = _delimited(text, "\0", 1)
-        if len(column.words) > MOST_COLUMNS / 2:
-            raise InputError(f"The table is past the limit of {MOST_COLUMNS:,} columns.")
-        return [column.take(~column.holds([None]))], True
-    if delimiter != " ":
-        lines.refuse_numbers_in_names(sample, delimiter)
-        return _delimited(text, delimiter, width), False
-    is_numbers_only = not re.search(r"[^\d \n]", text)  # and then pandas is far quicker
-    return _delimited(text, r"\s+", width) if is_numbers_only else lines.columns_of_lines(text, sample), True
-
-
 def _sample(text: str) -> list[str]:
     return [line.strip(" ") for line in text.lstrip()[:20_000].split("\n") if line.strip()][:100]
 
@@ -81,13 +71,10 @@ def _refuse_prose(sample: list[str], delimiter: str | None) -> None:
     widths = [line.count(delimiter) for line in sample] if delimiter and delimiter != " " else [0]
     if mode(widths) > 0 and widths.count(mode(widths)) > 0.8 * len(widths) and len(sample) > 2:
         return
-
-    def is_prose(line: str) -> bool:
-        is_speaker = line.endswith(":") and sample.count(line) > 1
-        is_sentence = SENTENCE.search(line[:200]) and len(set(line.split())) > 6
-        return bool(is_speaker or is_sentence or CHAT.search(line[:200]))
-
-    prose, code = sum(map(is_prose, sample)), sum(bool(CODE.search(line[:500])) for line in sample)
+    speakers = [line for line in sample if line.endswith(":") and sample.count(line) > 1]
+    sentences = [line for line in sample if SENTENCE.search(line[:200]) and len(set(line.split())) > 6]
+    prose = sum(line in speakers + sentences or bool(CHAT.search(line[:200])) for line in sample)
+    code = sum(bool(CODE.search(line[:500])) for line in sample)
     if prose == len(sample) or prose > max(MOST_TITLES, len(sample) / 5) or code > max(1, len(sample) / 4):
         raise InputError(NOT_ROLLS.format("The text is prose, a chat log, markup or code"))
 

@@ -1,153 +1,185 @@
-"""From cells to a table: take off the titles, the header, empty rows and totals, and say so."""
+"""From cells to a table: take off the titles, the header, empty rows, totals and footnotes, and say so."""
 
 import re
-from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.words import counted
-from pyanalysis.counts.grids.columns import Column
-from pyanalysis.counts.grids.header import find_header
+from pyanalysis.counts import headings
+from pyanalysis.counts.grids.columns import Column, Grid, Rows
 from pyanalysis.counts.grids.table import Table
-from pyanalysis.counts.headings import NOTE, is_occasion
+from pyanalysis.counts.headings import STATISTIC, SUMS, is_familiar, is_occasion
 from pyanalysis.counts.limits import MOST_COLUMNS
-from pyanalysis.counts.values import bare, is_word, quoted
+from pyanalysis.counts.request import Request, Unclear, names
+from pyanalysis.counts.values import Value, bare, is_date, is_number, is_word, key, quoted, rolls_in_cell
 from pyanalysis.tables.workbooks import letter
 
-HEAD_ROWS = 30
-TOTAL = re.compile(r"(grand |sub-? ?)?(totals?|sums?)( rolls| of .*)?")
-STATISTIC = re.compile(r"average|avg|mean|median|mode|min|max|count|std ?dev|stdev|sd|expected")
+type Row = list[Value]
+
+HEAD_ROWS, FOOT_ROWS = 30, 10
 
 
-def tidy(grid: Sequence[Column], *, named: bool = False, along_lines: bool = False) -> Table:
-    """`named` says that the columns have their names already, as a DataFrame's do."""
-    places = {place: column for place, column in enumerate(grid) if column.filled or named}
-    if len(grid) > MOST_COLUMNS:
+def tidy(grid: Grid, request: Request, notes: list[str]) -> Table:
+    """The columns of a DataFrame, or of records, have their names already."""
+    if len(grid.columns) > MOST_COLUMNS:
         raise InputError(f"The table is past the limit of {MOST_COLUMNS:,} columns.")
-    if not any(column.filled for column in grid):
-        raise InputError("The table is empty.")
-    notes: list[str] = []
-    if not named and (line := _only_line(grid)):
-        return Table({0: line}, has_header=False, along_lines=True)
-    columns, has_header = ([*places.values()], True) if named else _below_header([*places.values()], notes)
-    columns = _without_empty_rows(_without_totals(columns, notes), notes)
+    places = {place: column for place, column in enumerate(grid.columns) if column.filled or column.name}
+    columns = list(places.values())
+    if not any(column.name for column in columns):
+        if line := _only_line(grid.columns):
+            return Table({0: line}, has_header=False, along_lines=True)
+        columns = _below_header(columns, request, notes)
+    columns = _without_empty_rows(_without_totals(_without_footer(columns, notes), notes), notes)
+    has_header = any(column.name for column in columns)
     if not any(column.filled for column in columns):
         raise InputError(f"The table has a header ({quoted(c.name for c in columns)}) but no data below it.")
     if not has_header and (line := _only_line(columns)):
-        return Table({0: line}, False, tuple(notes), along_lines=True)
+        return Table({0: line}, has_header=False, along_lines=True)
     # An empty column with a name stays: it may be a drop that never came.
     kept = {place: c for place, c in zip(places, columns, strict=True) if c.filled or c.name}
-    kept = {place: c if c.name else c.renamed(f"column {letter(place)}") for place, c in kept.items()}
-    return Table(kept, has_header, tuple(notes), along_lines)
+    kept = {place: c if c.name else replace(c, name=f"column {letter(place)}") for place, c in kept.items()}
+    return Table(kept, has_header, grid.along_lines)
 
 
-def empty_rows(columns: Sequence[Column]) -> NDArray[np.bool_]:
-    if not all(None in column.counts for column in columns):
-        return np.zeros(len(columns[0]), dtype=bool)
-    return np.logical_and.reduce([column.holds([None]) for column in columns])
-
-
-def _only_line(columns: Sequence[Column]) -> Column | None:
+def _only_line(columns: list[Column]) -> Column | None:
     """A single row of data, stood on end. A row of different words is a header instead."""
     filled = [place for place, column in enumerate(columns) if column.filled]
-    if len(filled) < 2 or any(column.filled > 1 for column in columns):
-        return None
-    if len(rows := np.flatnonzero(~empty_rows(columns))) != 1:
+    if len(filled) < 2 or any(c.filled > 1 for c in columns) or (rows := ~_empty_rows(columns)).sum() > 1:
         return None
     line = Column.of_cells("column A", [c.cells(rows)[0] for c in columns[filled[0] : filled[-1] + 1]])
-    is_header = len(line.words) == len(filled) and not any("/" in word for word in line.words)
-    return None if is_header else line
+    return None if len(line.words) == len(filled) and "/" not in "".join(line.words) else line
 
 
-def _below_header(columns: list[Column], notes: list[str]) -> tuple[list[Column], bool]:
-    empty = empty_rows(columns)
-    numbers = np.flatnonzero(~empty if empty.any() else ~empty[:HEAD_ROWS])[:HEAD_ROWS]
-    cells = zip(*(column.cells(numbers) for column in columns), strict=True)
-    rows = {number: list(row) for number, row in zip(numbers.tolist(), cells, strict=True)}
-    header, start = find_header(columns, rows)
+def _below_header(columns: list[Column], request: Request, notes: list[str]) -> list[Column]:
+    numbers = np.flatnonzero(~_empty_rows([c.take(slice(100 * HEAD_ROWS)) for c in columns]))[:HEAD_ROWS]
+    rows = dict(zip(numbers.tolist(), _rows(columns, numbers), strict=True))
+    header, start = _find_header(columns, rows, request) if rows else (None, 0)
     if skipped := [row for number, row in rows.items() if number < start and number != header]:
-        firsts = (next(cell for cell in row if cell is not None) for row in skipped)
-        notes.append(f"rows skipped above the data: {quoted(firsts, most=3)}")
-    columns = [column.take(slice(start, None)) if start else column for column in columns]
+        notes.append(f"rows skipped above the data: {quoted((_filled(row)[0] for row in skipped), most=3)}")
+    columns = [column.take(slice(start, None)) for column in columns] if start else columns
     if header is None:
-        return columns, False
+        return columns
     pairs = [
-        (c.renamed("" if name is None else str(name)), name)
-        for c, name in zip(columns, rows[header], strict=True)
+        (replace(c, name="" if n is None else str(n)), n) for c, n in zip(columns, rows[header], strict=True)
     ]
     # Files that were joined together repeat their header.
-    if any(is_word(name) for _, name in pairs) and all(name in column.counts for column, name in pairs):
+    if any(map(is_word, rows[header])) and all(name in column.counts for column, name in pairs):
         repeats = np.logical_and.reduce([column.holds([name]) for column, name in pairs])
         notes.append(f"{counted(int(repeats.sum()), 'repeat')} of the header skipped")
-        return [column.take(~repeats) for column, _ in pairs], True
-    return [column for column, _ in pairs], True
+        return [column.take(~repeats) for column, _ in pairs]
+    return [column for column, _ in pairs]
+
+
+def _find_header(columns: list[Column], rows: dict[int, Row], request: Request) -> tuple[int | None, int]:
+    """The header's row, if any, and the first row of data. `rows` are the first that are not empty."""
+    data = [number for number, row in rows.items() if _is_data(row, columns)]
+    first = data[0] if data else min(rows) + 1
+    # Such details as `Rolls,500` may stand above a familiar header.
+    end = next((n for n in data if not is_word(rows[n][0]) or len(_filled(rows[n])) != 2), max(rows))
+    familiar = [n for n in rows if n <= end and n not in data and any(map(is_familiar, rows[n]))]
+    above = [n for n in rows if n < first or (n in familiar and len(_filled(rows[n])) > 1 and n < max(rows))]
+    header = max(above, key=lambda n: (len(_filled(rows[n])), n in familiar, n), default=None)
+    width = 0 if header is None else len(_filled(rows[header]))
+    is_full = width > max(len(columns) > 1, len(columns) / 2)
+    if not is_full and first in rows and _is_numbered_header(rows[first], columns):
+        return first, first + 1
+    if header is None or not (
+        is_full or rows[header][0] is None or (header in familiar and len(columns) < 3)
+    ):
+        return None, first if above else 0
+    if header in familiar or any(c.is_numeric or c.take(slice(first, None)).is_pair for c in columns):
+        has_units = len(columns) > 1 and any(column.is_numeric for column in columns)
+        return header, max([header, *(n for n in above if has_units and data)]) + 1
+    # Among words, one that comes up only once may still be an outcome.
+    header = min([n for n in above if n + 1 in rows and len(_filled(rows[n])) == width] or [header])
+    word, chosen = rows[header][0], [*map(key, names(request.column))]
+    if len(columns) > 1 or key(word) in chosen or len(columns[0].words) < 3 or columns[0].holds_lists:
+        return header, header + 1
+    if key(word) in map(key, (request.success, *(request.faces or ()))) or (chosen and request.layout):
+        return None, header
+    reason = f"{quoted([word])} could be a heading, or an outcome that came up once."
+    raise Unclear(reason, {"column": word}, {"column": "A", "layout": "rolls"})
+
+
+def _is_data(row: Row, columns: list[Column]) -> bool:
+    """It holds a number, or at least half of its words are like those of their columns."""
+    if any(is_number(cell) or rolls_in_cell(cell) or re.fullmatch(r"\d+/\d+", key(cell)) for cell in row):
+        return True
+    cells = [(cell, column) for cell, column in zip(row, columns, strict=True) if cell is not None]
+    if len(columns) > 1 and any(column.is_numeric and is_word(cell) for cell, column in cells):
+        return False
+    is_dated = any(map(is_date, row)) and len(cells) >= min(2, len(columns))
+    alike = [cell for cell, c in cells if c.counts[cell] > 1 or c.is_pair or not is_word(cell)]
+    return is_dated or 2 * sum(not is_familiar(cell) for cell in alike) >= len(cells)
+
+
+def _is_numbered_header(row: Row, columns: list[Column]) -> bool:
+    """True of `die,1,2,3`, of pandas' `,0,1`, and of faces `1,2,3` above larger counts."""
+    if is_word(row[0]) and headings.is_named(row[0], headings.GROUP, headings.FACE, headings.ROLL):
+        return columns[0].counts[row[0]] == 1
+    if row[0] is None:
+        return columns[0].counts[None] == 1 and row[1:] in ([*range(len(row) - 1)], [*range(1, len(row))])
+    numbers = [cell for cell in row if not is_word(cell)]  # names may come before them, and totals after
+    largest = max(max(column.numbers, default=0) for column in columns)
+    return len(numbers) > 2 and numbers == [*range(1, len(numbers) + 1)] and largest > max(6, len(numbers))
+
+
+def _without_footer(columns: list[Column], notes: list[str]) -> list[Column]:
+    """Below an empty row: remarks with nothing beside them, or such figures as `Sixes,9` under a log."""
+    first, start = columns[0], max(2, len(columns[0]) - FOOT_ROWS)
+    rows = _rows(columns, slice(start, None))
+    for gap in (number for number, row in enumerate(rows) if not _filled(row)):
+        below = [row for row in rows[gap:] if _filled(row)]
+        labels = [row[0] for row in below]
+        if below and all(is_word(label) and first.counts[label] == 1 for label in labels):
+            are_remarks = len(columns) > 1 and all(len(_filled(r)) == 1 and " " in key(r[0]) for r in below)
+            if are_remarks or (
+                start > FOOT_ROWS and all((w in labels) != is_occasion(w) for w in first.words)
+            ):
+                notes.append(f"rows skipped below the data: {quoted(labels, most=3)}")
+                return [column.take(slice(start + gap)) for column in columns]
+    return columns
 
 
 def _without_totals(columns: list[Column], notes: list[str]) -> list[Column]:
     totals = np.zeros(len(columns[0]), dtype=bool)
-    for column in columns:
-        labels = [word for word in column.words if word[0].isalpha() and TOTAL.fullmatch(bare(word))]
-        figures = [word for word in column.words if word[0].isalpha() and STATISTIC.fullmatch(bare(word))]
+    for column in (column for column in columns if not column.is_named(headings.NOTE)):
+        labels = [word for word in column.words if word[0].isalpha() and SUMS.fullmatch(bare(word))]
         # Among names, Max is a player and Average a grade.
-        if figures and all(word in labels + figures or is_occasion(word) for word in column.words):
-            labels += [word for word in figures if column.words[word] == 1]
-        if (
-            labels
-            and not column.is_named(NOTE)
-            and sum(map(column.words.__getitem__, labels)) <= len(column) / 2
+        if all(
+            word in labels or STATISTIC.fullmatch(bare(word)) or is_occasion(word) for word in column.words
         ):
+            labels += [word for word, n in column.words.items() if n == 1 and STATISTIC.fullmatch(bare(word))]
+        if labels and sum(column.words[label] for label in {*labels}) <= len(column) / 2:
             totals |= column.holds(labels)
-    if footer := _footer(columns):
-        totals[footer:] = ~empty_rows(columns)[footer:]
-    if not totals.any() and (row := _row_of_sums(columns)) is not None:
-        totals[row] = True
+    if not totals.any() and (last := _row_of_sums(columns)):
+        totals[last] = True
     if not totals.any():
         return columns
     notes.append(f"{counted(int(totals.sum()), 'row')} of totals skipped")
     return [column.take(~totals) for column in columns]
 
 
-def _footer(columns: list[Column]) -> int:
-    """Where a few last rows such as `Sixes,9` start, below an empty row and a log with no such labels."""
-    first, rows = columns[0], len(columns[0])
-    labels = (
-        [word for word in first.words if not is_occasion(word)]
-        if rows > 20 and len(first.words) < 2000
-        else []
-    )
-    if not 0 < len(labels) <= 10 or any(first.words[label] > 1 for label in labels):
-        return 0
-    start = int(np.argmax(first.holds(labels)))
-    is_set_off = start > 20 and empty_rows(columns)[start - 1]
-    return start if is_set_off and set(first.cells(slice(start, None))) <= {*labels, None} else 0
-
-
 def _row_of_sums(columns: list[Column]) -> int | None:
     """The last row, if each of its numbers is the sum of those above, and chance would hardly make it so."""
-    filled = np.flatnonzero(~empty_rows([column.take(slice(-HEAD_ROWS, None)) for column in columns]))
-    if len(filled) < 3:
+    start = max(0, len(columns[0]) - FOOT_ROWS)
+    rows = {start + n: row for n, row in enumerate(_rows(columns, slice(start, None))) if _filled(row)}
+    last = max(rows, default=0)
+    sums = [(n, c) for n, c in zip(rows.get(last, ()), columns, strict=False) if isinstance(n, int)]
+    if not sums or any(cell != sum(value * n for value, n in c.numbers.items()) / 2 for cell, c in sums):
         return None
-    last = max(0, len(columns[0]) - HEAD_ROWS) + int(filled[-1])
-    row = [(column.values[column.codes[last]], column) for column in columns]
-    sums = [(cell, column) for cell, column in row if isinstance(cell, int)]
-    if not sums or any(2 * cell != sum(value * n for value, n in c.numbers.items()) for cell, c in sums):
-        return None
-    # A lone 6 below 1, 2 and 3 is a roll, 3 is the face after 1 and 2, and one sum beside a word is a count.
-    names = [column for cell, column in row if is_word(cell)]
-    is_short = len(filled) == 3 and (sums[0][0] == 3 or len(columns) == 1)
-    if is_short or (
-        names and (len(sums) < 2 or (len(filled) == 3 and not any(map(is_occasion, names[0].words))))
-    ):
-        return None
-    stands_out = len(columns) > 1 and len(filled) > 3 and any(c.counts[cell] == 1 for cell, c in sums)
-    return last if stands_out or max(cell for cell, _ in sums) > 20 else None
+    # A lone 6 below 1, 2 and 3 is a roll, and one sum beside a word is that word's count.
+    is_count = len(sums) == 1 and any(map(is_word, rows[last]))
+    stands_out = max(max(c.numbers) for _, c in sums) > 20 or (len(rows) > 3 and len(columns) > 1)
+    return last if stands_out and not is_count and len(rows) + len(sums) > 4 else None
 
 
 def _without_empty_rows(columns: list[Column], notes: list[str]) -> list[Column]:
     """Unless they could be trials with no drop: in a single column, or beside nothing but ticks."""
-    empty = empty_rows(columns)
+    empty = _empty_rows(columns)
     if not empty.any() or all(len(column.counts) <= 2 for column in columns):
         return columns
     if among_data := int(empty[: len(empty) - np.argmin(empty[::-1])].sum()):
@@ -155,3 +187,17 @@ def _without_empty_rows(columns: list[Column], notes: list[str]) -> list[Column]
             return columns
         notes.append(f"{counted(among_data, 'empty row')} skipped")
     return [column.take(~empty) for column in columns]
+
+
+def _empty_rows(columns: list[Column]) -> NDArray[np.bool_]:
+    if not all(None in column.counts for column in columns):
+        return np.zeros(len(columns[0]), dtype=bool)
+    return np.logical_and.reduce([column.holds([None]) for column in columns])
+
+
+def _rows(columns: list[Column], rows: Rows) -> list[Row]:
+    return [list(row) for row in zip(*(column.cells(rows) for column in columns), strict=True)]
+
+
+def _filled(row: Row) -> Row:
+    return [cell for cell in row if cell is not None]

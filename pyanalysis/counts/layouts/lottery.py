@@ -1,26 +1,28 @@
 """Draws made without replacement, for which the tests of dice do not hold."""
 
 import math
+from collections.abc import Iterable, Sequence
 
 from pyanalysis.core.errors import InputError
-from pyanalysis.counts.grids.columns import Column
+from pyanalysis.counts.grids.columns import SAMPLE, Column
 from pyanalysis.counts.headings import INDEX, LOTTERY
-from pyanalysis.counts.layouts.roles import SAMPLE, Roles, is_index
-from pyanalysis.counts.values import quoted, rolls_in_cell
+from pyanalysis.counts.layouts.roles import Roles, is_index
+from pyanalysis.counts.values import Value, quoted, rolls_in_cell
 
 FEWEST_BALLS = 13
 MAIN_BALLS = 5  # a further ball may come from another drum
 
 
 def refuse_lottery(roles: Roles, used: Column) -> None:
+    rows: Iterable[Sequence[Value]]
     if used.holds_lists:
-        columns, rows = [used], [rolls_in_cell(cell) for cell in used.cells(SAMPLE)]
+        columns, rows = [used], map(rolls_in_cell, used.cells(SAMPLE))
     else:
         columns = [c for c in roles.free if c.is_numeric and max(c.numbers) < 100]
         columns = [column for column in columns if not (column.is_named(INDEX) or is_index(column))]
-        cells = zip(*(column.cells(SAMPLE) for column in columns), strict=True)
-        rows = [[cell for cell in row if isinstance(cell, int)] for row in cells]
-    draws = [row[:MAIN_BALLS] for row in rows if len(row) >= 4]
+        rows = zip(*(column.cells(SAMPLE) for column in columns), strict=True)
+    numbers = ([cell for cell in row if isinstance(cell, int)] for row in rows)
+    draws = [row[:MAIN_BALLS] for row in numbers if len(row) >= 4]
     balls = len({ball for draw in draws for ball in draw})
     if used not in columns or balls < FEWEST_BALLS or any(len(set(draw)) < len(draw) for draw in draws):
         return

@@ -1,58 +1,78 @@
 """Which columns could be the data, which group the rows, and which are an index, a date or a total."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.counts import headings
-from pyanalysis.counts.grids.columns import ALL_ROWS, Column, Rows
+from pyanalysis.counts.grids.columns import ALL_ROWS, SAMPLE, Column, Rows
 from pyanalysis.counts.grids.table import Table
-from pyanalysis.counts.headings import is_occasion, plain
+from pyanalysis.counts.headings import SIDES, is_occasion, plain
 from pyanalysis.counts.limits import MOST_GROUPS
-from pyanalysis.counts.request import Options, Request, Unclear, names
-from pyanalysis.counts.values import is_date, listed, quoted
+from pyanalysis.counts.outcomes import Outcomes
+from pyanalysis.counts.request import Request, names
+from pyanalysis.counts.tallies import Runs
+from pyanalysis.counts.values import is_date, key, listed, quoted
 
-SAMPLE = slice(2000)
+NO_GROUPS = "none"
 SAME_ROWS = "the columns may describe the same trials (--layout columns says that they do not)"
+
+type Columns = tuple[Column, ...]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One reading of a table."""
+
+    layout: str
+    columns: Columns
+    by: Columns
+    read: Callable[[], Iterable[Outcomes | Runs]] = field(compare=False)
+    doubt: str = field(default="", compare=False)
+    """Why it may not be taken unasked. Empty if the header or the options call for it."""
+    likelihood: float = field(default=0, compare=False)
+    """Only to put the choices in order."""
 
 
 class Roles:
     """A table, and what the request and the header say about its columns."""
 
-    def __init__(self, table: Table, request: Request, notes: list[str], is_a_day: bool) -> None:
-        self.table, self.request, self.notes, self.is_a_day = table, request, notes, is_a_day
+    def __init__(self, table: Table, request: Request) -> None:
+        self.table, self.request, self.rows = table, request, len(table.columns[0])
+        self.notes: list[str] = []
         self.chosen = table.find(names(request.column), "--column")
-        self.by = table.find(names(request.by), "--by")
-        self.rows = len(table.columns[0])
+        self.by = table.find([name for name in names(request.by) if key(name) != NO_GROUPS], "--by")
         if both := [column.name for column in self.chosen if column in self.by]:
             raise InputError(f"--column and --by both name {quoted(both)}: data cannot be their own groups.")
 
     @cached_property
-    def groups(self) -> list[Column]:
-        """Those of --by, or else those that clearly name a die or a player."""
-        if self.by or self.request.layout == "rolls":
-            return self.by
+    def labels(self) -> Columns:
+        """The columns of --by, and those that clearly name a die or a player."""
         others = [c for c in self.table.columns if c not in self.chosen and c.filled and not c.holds_lists]
-        clear = [column for column in others if column.is_named(headings.GROUP) or _holds_dice(column)]
+        clear = [c for c in others if (c.is_named(headings.GROUP) or holds_dice(c)) and not c.is_pair]
         rest = [c for c in self.table.columns if c.filled and not (c in clear or _is_aside(c) or is_index(c))]
-        # `coin` may hold heads and tails, and numbers under `die` may be its rolls.
-        if not any(c.numbers and headings.is_familiar(c.name) for c in rest):
+        # Numbers under `die` may be its rolls.
+        if not any(c.numbers and headings.is_familiar(c.name) and plain(c.name) != "total" for c in rest):
             clear = [c for c in clear if not (c.numbers and plain(c.name) in ("die", "dice", "coin"))]
-        clear = [column for column in clear if not column.is_pair]
-        sets = [column for column in others if clear and column.words and plain(column.name) == "set"]
-        return [column for column in others if column in clear + sets] if rest or self.chosen else []
+        clear += [column for column in others if clear and column.words and plain(column.name) == "set"]
+        return tuple(c for c in others if c in self.by or (c in clear and (rest or self.chosen)))
+
+    @property
+    def groups(self) -> Columns:
+        return self.by if self.request.by or self.request.layout == "rolls" else self.labels
 
     @cached_property
-    def free(self) -> list[Column]:
-        """The columns that are no groups, dates, notes or figures worked out from others."""
-        return [c for c in self.table.columns if c in self.chosen or not (c in self.groups or _is_aside(c))]
+    def free(self) -> Columns:
+        """The columns that are no labels, dates, notes or figures worked out from others."""
+        return tuple(
+            c for c in self.table.columns if c in self.chosen or not (c in self.labels or _is_aside(c))
+        )
 
     @cached_property
-    def data(self) -> list[Column]:
+    def data(self) -> Columns:
         """The columns that could hold outcomes or counts."""
         columns = [c for c in self.free if c.filled and not c.is_named(headings.INDEX) and not is_serial(c)]
         # A few rolls can count up by chance, but an index comes first, and there is something else to read.
@@ -60,37 +80,22 @@ class Roles:
         if self.rows < 7 and not self.table.has_header and len(self.table.columns) > 2:
             suspects = []
         others = [column for column in columns if not (column in suspects and is_index(column))]
-        return self.chosen or others or [column for column in columns if len(column.numbers) <= 20]
+        return self.chosen or tuple(others or (column for column in columns if len(column.numbers) <= 20))
 
-    def option(self, *columns: Column, by: Sequence[Column] = (), layout: str | None = None) -> Options:
-        """What the user would pass to read these columns."""
-        options = {"column": [*map(self.table.option_for, columns)], "by": [*map(self.table.option_for, by)]}
-        given = {name: value[0] if len(value) == 1 else value for name, value in options.items() if value}
-        return given | ({"layout": layout} if layout else {})
+    def groupings(self, used: Columns, *, is_sure: bool = True, are_counts: bool = False) -> list[Columns]:
+        """The ways to group the rows, the likeliest first. Only one, if the user or the header says."""
+        if self.request.by or self.request.layout == "rolls":
+            return [self.by]
+        is_told = self.chosen or self.request.layout
+        others = [c for c in self.free if c not in used and not is_told and _could_name_rows(c)]
+        others = [column for column in others if are_counts or _splits(column, used[0])]
+        if self.labels and is_sure:  # rolls with advantage must still be kept apart
+            others = [c for c in others if headings.ADVANTAGE.search(key(" ".join([c.name, *c.words])))]
+        # Players may share their dice, but dice of different sizes are never taken together.
+        sizes = self.labels if is_sure else [c for c in self.labels if holds_dice(c) or c.is_named(SIDES)]
+        return list(dict.fromkeys([self.labels, tuple(sizes), *((*self.labels, c) for c in others)]))
 
-    def possible_groups(self, used: Sequence[Column]) -> list[Column]:
-        """Columns that give the rows different names, though nothing says that they group them."""
-
-        def could_group(column: Column) -> bool:
-            if self.groups:  # rolls with advantage must still be kept apart
-                return any(
-                    headings.is_named(word, headings.ADVANTAGE) for word in (column.name, *column.words)
-                )
-            if column.numbers:
-                are_sizes = set(column.numbers) <= {4, 6, 8, 10, 12, 20, 100}
-                return (are_sizes or column.is_named(headings.MAYBE_GROUP)) and not column.has_no_repeats
-            return len(column.words) > 1 and not (column.holds_lists or all(map(is_occasion, column.words)))
-
-        return [c for c in self.free if c not in used and len(c.counts) > 1 and could_group(c)]
-
-    def split_counts(self, used: Sequence[Column]) -> list[tuple[str, Rows]]:
-        """As `split`, for rows that are added up: those of different names only if the user says so."""
-        if not set(used) <= set(self.chosen) and (others := self.possible_groups(used)):
-            reason = f"The rows could be added up, or kept apart by {quoted(c.name for c in others)}."
-            raise Unclear(reason, *(self.option(by=[column]) for column in others), self.option(*used))
-        return self.split(used, self.groups)
-
-    def split(self, used: Sequence[Column], by: Sequence[Column]) -> list[tuple[str, Rows]]:
+    def split(self, used: Columns, by: Columns) -> list[tuple[str, Rows]]:
         """Each group's name and rows. The user is told which columns were read, and which were not."""
         unused = [column.name for column in self.table.columns if column not in (*used, *by)]
         is_named_die = self.table.has_header and len(used) == 1 and not used[0].is_named(headings.ROLL)
@@ -100,7 +105,7 @@ class Roles:
             f"(not read: {listed(unused, most=4)})" if unused else "",
         ]
         self.notes += [joined(*parts)] if any(parts) else []
-        return grouped([_as_names(column, self.notes) for column in by])
+        return grouped([_as_names(column, used[0], self.notes) for column in by])
 
 
 def grouped(by: Sequence[Column]) -> list[tuple[str, Rows]]:
@@ -115,7 +120,7 @@ def grouped(by: Sequence[Column]) -> list[tuple[str, Rows]]:
 
     def name(column: Column, row: int) -> str:
         value = column.values[column.codes[row]]
-        if isinstance(value, int) and plain(column.name) == "sides":
+        if isinstance(value, int) and column.is_named(SIDES):
             return f"d{value}"
         return value if isinstance(value, str) else f"{column.name} {'blank' if value is None else value}"
 
@@ -123,14 +128,9 @@ def grouped(by: Sequence[Column]) -> list[tuple[str, Rows]]:
     return [(joined(*(name(column, int(rows[0])) for column in by)), rows) for rows in members]
 
 
-def steps(column: Column) -> np.ndarray:
-    numbers = column.floats(SAMPLE)
-    return np.diff(numbers[~np.isnan(numbers)])
-
-
 def is_index(column: Column) -> bool:
     """Row numbers, which may start again for each die, or anything else that only ever grows."""
-    if not column.is_numeric or len(rises := steps(column)) < 2:
+    if not column.is_numeric or len(rises := column.steps) < 2:
         return False
     first = min(column.numbers)
     if first in (0, 1) and (rises == 1).all():
@@ -149,11 +149,15 @@ def is_serial(column: Column) -> bool:
 
 def is_total(column: Column, beside: Sequence[Column]) -> bool:
     """By its name, or because it is the sum of the others in every row."""
-    others = [other for other in beside if other is not column and other.is_numeric]
-    if len(others) < 2 or len(column) < 4 or column not in (beside[0], beside[-1]) or len(column.numbers) < 3:
-        return column.is_named(headings.TOTAL)
-    sums = np.nansum([other.floats(SAMPLE) for other in others], axis=0)
-    return column.is_named(headings.TOTAL) or np.array_equal(sums, column.floats(SAMPLE))
+    others = [other.floats(SAMPLE) for other in beside if other is not column and other.is_numeric]
+    is_outermost = len(others) > 1 and column in (beside[0], beside[-1])
+    is_sum = is_outermost and np.array_equal(np.nansum(others, axis=0), column.floats(SAMPLE))
+    return column.is_named(headings.TOTAL) or (is_sum and len(column) > 3 and len(column.numbers) > 2)
+
+
+def holds_dice(column: Column) -> bool:
+    """Such words as d6 and 1d20, under any name."""
+    return bool(column.words) and not column.numbers and all(map(headings.SIZE_IN_NAME.match, column.words))
 
 
 def joined(*parts: str) -> str:
@@ -161,25 +165,41 @@ def joined(*parts: str) -> str:
 
 
 def _is_aside(column: Column) -> bool:
-    words = list(islice(column.words, 20))
+    words = [*column.words][:20]
     holds_dates = not column.is_numeric and sum(map(is_date, words)) > len(words) / 2
     is_derived = column.is_named(headings.DERIVED) and not headings.SIZE_IN_NAME.search(column.name)
     return holds_dates or is_derived or column.is_named(headings.DATE, headings.NOTE, headings.MODIFIER)
 
 
-def _holds_dice(column: Column) -> bool:
-    """Such words as d6 and 1d20, under any name."""
-    return bool(column.words) and not column.numbers and all(map(headings.SIZE_IN_NAME.match, column.words))
+def _could_name_rows(column: Column) -> bool:
+    if not column.numbers:
+        return len(column.words) > 1 and not (column.holds_lists or all(map(is_occasion, column.words)))
+    are_sizes = set(column.numbers) <= {4, 6, 8, 10, 12, 20, 100}
+    could_be = are_sizes or column.is_named(headings.MAYBE_GROUP, headings.ADVANTAGE)
+    return could_be and len(column.counts) > 1 and not column.has_no_repeats
 
 
-def _as_names(column: Column, notes: list[str]) -> Column:
-    """People name a die on its first row only, and merged cells are saved that way."""
-    if any(word.endswith((".", ":")) for word in column.words):
-        column = Column.of_codes(
-            column.name, [v and str(v).rstrip(".:") for v in column.values], column.codes
-        )
+def _splits(names: Column, outcomes: Column) -> bool:
+    """Names repeat. But an item's name, which settles its rarity, makes no groups, nor a pocket's colour."""
+    own, others = names.codes[SAMPLE].tolist(), outcomes.codes[SAMPLE].tolist()
+    is_free = len(set(zip(own, others, strict=True))) > max(len(set(own)), len(set(others)))
+    return is_free and len(names.counts) <= len(names) / 2 + 1
+
+
+def _as_names(column: Column, rolls: Column, notes: list[str]) -> Column:
+    """What the user would call each row's group."""
+    texts = [value and str(value).rstrip(".:") for value in column.values] if column.words else []
+    formulas = [headings.ONE_DIE.fullmatch(key(text)) for text in texts]
+    if any(formula and formula[2] for formula in formulas):
+        # Rolls that stay within the die, and are at times no more than the modifier, have not had it added.
+        sides, added = np.array([(int(f[1]), int(f[2] or 0)) if f else (np.inf, 0) for f in formulas]).T
+        numbers = rolls.floats()
+        if (numbers <= added[column.codes]).any() and not (numbers > sides[column.codes]).any():
+            texts = [f"d{f[1]}" if f else text for f, text in zip(formulas, texts, strict=True)]
+    column = Column.of_codes(column.name, texts, column.codes) if texts else column
     if not 0 < column.filled <= len(column) / 2 or column.cells(slice(1)) == [None]:
         return column
+    # People name a die on its first row only, and merged cells are saved that way.
     notes.append(f"a blank in {column.name!r} repeats the name above it")
     last_filled = np.maximum.accumulate(np.where(column.holds([None]), 0, np.arange(len(column))))
     return replace(column, codes=column.codes[last_filled])

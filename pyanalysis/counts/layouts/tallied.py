@@ -1,221 +1,181 @@
-"""Tables of counts: a row a face, a row a die, or bare counts."""
+"""Tables of counts: a row a die, a row a face, or bare counts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.counts import headings
 from pyanalysis.counts.die_size import STANDARD_SIDES, TENS, could_be_rolls
-from pyanalysis.counts.grids.columns import Column
-from pyanalysis.counts.headings import COUNT, COUNT_OF_FACE, FACE, INDEX, MAYBE_ROLL, ROLL
-from pyanalysis.counts.layouts.roles import SAMPLE, Roles, grouped, is_index, is_total, joined
+from pyanalysis.counts.grids.columns import SAMPLE, Column
+from pyanalysis.counts.headings import COUNT, COUNT_OF_FACE, FACE, INDEX, MAYBE_ROLL, ROLL, is_familiar
+from pyanalysis.counts.layouts.roles import Columns, Plan, Roles, grouped, is_index, is_total, joined
 from pyanalysis.counts.limits import MOST_FACES, MOST_GROUPS
 from pyanalysis.counts.outcomes import UNNAMED, Outcomes
-from pyanalysis.counts.request import Unclear
 from pyanalysis.counts.values import Value, bare, is_unknown, pair_of, quoted, value_of
 
 NUMBERED_FACE = re.compile(r"(?:face |side )?(-?\d+)(?:['’]?s)?")
-D6, D20, D100 = 6, 20, 100
+COUNTS_OR_ROLLS = "The numbers could be each face's count, or rolls."
 
 
-def tallies_in(roles: Roles) -> list[Outcomes]:
-    """Empty if the table has another layout."""
+def tallies(roles: Roles) -> list[Plan]:
     if roles.request.layout not in (None, "tally"):
         return []
-    numeric = [c for c in roles.chosen or roles.free if c.is_numeric and not c.is_named(INDEX)]
-    found = _row_a_die(roles, numeric) or _row_a_face(roles) or _bare_counts(roles, numeric)
-    roles.notes += ["read as a tally"] * bool(found)
-    return found
+    columns = [c for c in roles.chosen or roles.free if c.numbers and not c.is_named(INDEX)]
+    counts = tuple([column for column in columns if not column.holds_fractions] or columns)
+    return [*_a_row_a_die(roles, counts)] or [*_a_row_a_face(roles, counts)] or [*_bare_counts(roles, counts)]
 
 
-def _row_a_die(roles: Roles, numeric: list[Column]) -> list[Outcomes]:
+def _a_row_a_die(roles: Roles, counts: Columns) -> Iterator[Plan]:
     """The header lists the faces, or there is none and each row is bare counts."""
-    has_header, is_told = roles.table.has_header, bool(roles.request.layout)
-    columns = [column for column in numeric if not column.is_named(headings.TOTAL)]
-    faces = [_face(value_of(column.name)) for column in columns]
-    labels = roles.groups or [c for c in roles.table.columns if c.words and not c.numbers][:1]
-    is_listed = has_header and len(faces) > 2 and _is_range(faces)
-    if has_header:
-        has_no_faces = not any(
-            c.words or c.is_named(FACE, ROLL, COUNT) or _lists_faces(c) for c in roles.free
-        )
-        is_one_row = roles.rows == 1 and (pair_of(faces) or is_told or not roles.request.for_rate)
-        fits = is_listed or (len(faces) > 1 and has_no_faces and (is_one_row or (is_told and labels)))
-    else:
-        is_even = bool(labels) and len({column.filled for column in columns}) == 1
-        fits = len(columns) > 2 and not is_index(columns[0]) and (is_told or is_even)
-    if not fits or roles.rows > MOST_GROUPS:
-        return []
-    is_named = any(headings.is_named(word, COUNT) for label in labels for word in label.words)
-    if not (is_named or pair_of(faces) or _are_counts(roles, columns, len(faces), has_header, labels)):
-        return []
-    if (
-        has_header
-        and not (is_listed or roles.groups)
-        and all(map(headings.is_occasion, labels[0].words if labels else ()))
-    ):
-        roles.split(columns, [])  # each day's counts of the same faces
-        return [
-            Outcomes.of_tally(
-                UNNAMED, ((f, n or 0) for f, c in zip(faces, columns, strict=True) for n in c.cells())
-            )
-        ]
-    roles.split(columns, labels)
-    numbered = [f"row {row + 1}" for row in range(roles.rows)] if roles.rows > 1 else [UNNAMED]
-    dice = []
-    for name, *row in zip(
-        labels[0].cells() if labels else numbered, *(c.cells() for c in columns), strict=True
-    ):
-        if headings.is_named(name, headings.DERIVED):
-            continue
-        cells = row[: sum(cell is not None for cell in row)]  # a smaller die's row stops early
-        listed = zip(faces, cells, strict=False)
-        dice.append(
-            Outcomes.of_tally(str(name), listed) if has_header else Outcomes.of_counts(str(name), cells)
-        )
-    return dice
+    table, columns = roles.table, tuple(column for column in counts if not column.is_named(headings.TOTAL))
+    faces = [_face(value_of(column.name)) if table.has_header else n for n, column in enumerate(columns, 1)]
+    labels = tuple(column for column in table.columns[:1] if column.words)
+    doubt: str | None = _doubt(roles, columns, len(faces))
+    if table.has_header:
+        labels, is_listed = roles.labels or labels, len(faces) > 2 and _is_range(faces)
+        has_others = roles.request.for_rate or any(c.words or is_familiar(c.name) for c in table.columns)
+        if roles.rows == 1 and len(faces) > 1 and (is_listed or pair_of(faces)):
+            doubt = ""
+        elif not (is_listed or (roles.rows == 1 and len(faces) > 1 and not has_others)):
+            return
+    elif len(faces) < 3 or is_index(columns[0]):
+        return
+    elif not (labels or roles.request.layout):  # a few rows of bare numbers could be anything
+        is_few = roles.rows < 7 and (doubt == "" or not table.along_lines)
+        doubt = COUNTS_OR_ROLLS if is_few and doubt is not None else None
+    if doubt is None or roles.rows > MOST_GROUPS:
+        return
+
+    def read(by: Columns) -> Iterator[Outcomes]:
+        groups = roles.split(columns, by)
+        if not (by or roles.request.by) and roles.rows > 1:
+            groups = [(f"row {row + 1}", slice(row, row + 1)) for row in range(roles.rows)]
+        for name, rows in groups:
+            cells: list[list[Value]]
+            cells = [[cell for cell in column.cells(rows) if cell is not None] for column in columns]
+            cells = [own or [None] for own in cells[: sum(map(bool, cells))]]  # a small die's row stops early
+            pairs = ((face, n) for face, own in zip(faces, cells, strict=False) for n in own)
+            yield Outcomes.of_tally(name or UNNAMED, pairs, labelled=table.has_header)
+
+    for by in [roles.by] if roles.request.by else [labels, ()] if doubt and labels else [labels]:
+        yield Plan("tally", columns, by, partial(read, by), doubt, 4 * table.has_header)
 
 
-def _row_a_face(roles: Roles) -> list[Outcomes]:
-    if not (faces := _column_of_faces(roles)):
-        return []
-    beside = [column for column in roles.chosen if column is not faces] or roles.free
-    beside = [
-        c for c in beside if (c.numbers or c.is_named(COUNT)) and c is not faces and not c.is_named(INDEX)
-    ]
-    beside = [c for c in beside if sum(c.outcomes().whole.values()) > c.filled / 2] or beside
-    named = [column for column in beside if column.is_named(COUNT)]
-    named = named or [c for c in beside if faces.is_named(FACE) and c.is_named(COUNT_OF_FACE)]
-    columns = named or [column for column in beside if len(beside) == 1 or not is_total(column, beside)]
-    is_beside_rolls = not roles.chosen and any(c.filled > faces.filled + 1 for c in roles.data if c.numbers)
-    if not columns or is_beside_rolls or any(column.filled > faces.filled + 1 for column in columns):
-        return []
-    repeats = any(not faces.take(rows).has_no_repeats for _, rows in grouped(roles.groups))
-    if repeats:  # an item's count may be how many dropped
-        is_tally = bool(faces.is_named(FACE) and named and not is_index(named[0]) and roles.chosen != [faces])
-        if is_tally and len(roles.table.columns) == 2 and not roles.request.layout:
-            reason = "Faces are listed more than once. If these are several dice, add a column `die`."
-            raise Unclear(reason, {"layout": "tally"})
-    else:
-        is_tally = bool(named) or faces.is_named(FACE) or _lists_counts(roles, faces, columns)
-    if not (is_tally or roles.request.layout):
-        return []
-    has_no_heading = roles.table.has_header and roles.table.is_unnamed(faces)
-    heads_dice = has_no_heading or faces.is_named(FACE, ROLL, MAYBE_ROLL)  # as `face,red,blue` does
+def _a_row_a_face(roles: Roles, counts: Columns) -> Iterator[Plan]:
+    if not (faces := _column_of_faces(roles)) or any(c.filled > faces.filled + 1 for c in roles.free):
+        return
+    counts = tuple(column for column in counts if column is not faces)
+    named = tuple(
+        c for c in counts if c.is_named(COUNT) or (faces.is_named(FACE) and c.is_named(COUNT_OF_FACE))
+    )
+    if not (columns := named or tuple(c for c in counts if len(counts) == 1 or not is_total(c, counts))):
+        return
+    doubt: str | None = ""
+    if roles.request.layout:
+        pass
+    elif any(not faces.take(rows).has_no_repeats for _, rows in grouped(roles.groups)):
+        doubt = "Faces are listed more than once. If these are several dice, give --by or add a column `die`."
+        doubt = doubt if named and faces.is_named(FACE) else None  # an item's count may be how many dropped
+    elif not (named or faces.is_named(FACE) or (len(roles.free) == 2 and pair_of([*faces.words][:2]))):
+        are_runs = roles.request.for_rate and roles.request.success is None and is_index(faces)
+        has_words = any(len(c.words) > 1 and not c.numbers for c in roles.data if c is not faces)
+        is_log = are_runs or has_words or any(column.is_named(ROLL) for column in columns)
+        doubt = None if is_log else _doubt(roles, columns, faces.filled, are_listed=not is_index(faces))
+    if doubt is None:
+        return
+    choices = [columns]
+    heads_dice = faces.is_named(FACE, ROLL, MAYBE_ROLL) or (
+        roles.table.has_header and roles.table.is_unnamed(faces)
+    )
     if len(columns) > 1 and not (roles.chosen or roles.request.layout) and (named or not heads_dice):
-        ways = [roles.option(column, layout="tally") for column in columns]
-        raise Unclear("Several columns could be the counts.", *ways, {"layout": "tally"})
-    used, dice = [faces, *columns], []
-    for group, rows in roles.split_counts(used) if repeats else roles.split(used, roles.groups):
+        doubt, choices = "Several columns could be the counts.", [*((c,) for c in columns[:3]), columns]
+    for chosen in choices:
+        read = partial(_counts_of_faces, roles, faces, chosen)
+        yield Plan("tally", chosen, roles.groups, read, doubt, 4 if len(columns) == 1 or named else 1.5)
+
+
+def _counts_of_faces(roles: Roles, faces: Column, columns: Columns) -> Iterator[Outcomes]:
+    is_alone = len(columns) == 1
+    for group, rows in roles.split((faces, *columns), roles.groups):
         for column in columns:
             pairs = zip(map(_face, faces.cells(rows)), column.cells(rows), strict=True)
             # Beside a larger die, a smaller one's last faces are blank.
-            listed = [
-                (f, n)
-                for f, n in pairs
-                if n is not None or (f is not None and not is_unknown(f) and len(columns) == 1)
-            ]
+            listed = [(f, n) for f, n in pairs if n is not None or (is_alone and f and not is_unknown(f))]
             if lone := [count for face, count in listed if face is None]:
                 raise InputError(f"The count {quoted(lone[:1])} has no face. Add one, or remove it.")
-            says_little = group or headings.is_familiar(column.name) or not roles.table.has_header
-            name = "" if says_little and len(columns) == 1 else column.name
-            dice.append(Outcomes.of_tally(joined(group, name) or UNNAMED, listed))
-    return dice
+            is_plain = is_alone and (group or is_familiar(column.name) or not roles.table.has_header)
+            yield Outcomes.of_tally(joined(group, "" if is_plain else column.name) or UNNAMED, listed)
 
 
 def _column_of_faces(roles: Roles) -> Column | None:
-    """The one that is named so, that lists each face once, or that alone stands beside the counts."""
-    others = [column for column in roles.free if column.filled and not column.is_named(COUNT, INDEX)]
+    """The one that is named so, or that lists each face once."""
+    others = [c for c in roles.free if c.filled and not c.is_named(COUNT, INDEX) and (c,) != roles.chosen]
     has_counts = any(column.is_named(COUNT) for column in roles.free)
-    named = [c for c in others if c.is_named(FACE)]
-    named = named or [c for c in others if has_counts and c.is_named(ROLL, MAYBE_ROLL)]
+    named = [c for c in others if c.is_named(FACE) or (has_counts and c.is_named(ROLL, MAYBE_ROLL))]
     if len(named) > 1 and named[0].name == named[1].name:
         raise InputError(f"Several columns are named {named[0].name!r}. List the faces in one column.")
-    lists = [c for c in others if _lists_faces(c) and (has_counts or [c] != roles.chosen)]
+    lists = [c for c in others if 2 <= c.filled <= MOST_FACES and c.has_no_repeats and not c.holds_lists]
     # Among many columns of rolls, one may hold each face by chance.
-    lists = [column for column in lists if len(others) <= 2 or not column.is_numeric or is_index(column)]
-    lists.sort(key=lambda column: max(column.numbers, default=0))
-    return next(iter(named or lists or (others if len(others) == 1 and has_counts else [])), None)
+    lists = [c for c in lists if len(others) <= 2 or has_counts or not c.is_numeric or is_index(c)]
+    lists = [c for c in lists if _is_range([*map(_face, c.counts)]) or _holds_names(c) or has_counts]
+    return next(iter(named or sorted(lists, key=lambda column: max(column.numbers, default=0))), None)
 
 
-def _lists_faces(column: Column) -> bool:
-    if not 2 <= column.filled <= MOST_FACES or not column.has_no_repeats or column.holds_lists:
-        return False
-    if _is_range([_face(value) for value in column.counts if value is not None]):
-        return True
+def _holds_names(column: Column) -> bool:
     is_numbered = column.filled > 2 and len({headings.stem(word) or word for word in column.words}) == 1
     return not (column.is_numeric or is_numbered or all(map(headings.is_occasion, column.words)))
 
 
-def _lists_counts(roles: Roles, faces: Column, columns: list[Column]) -> bool:
-    """Where no header says whether the numbers beside these labels are counts or rolls."""
-    labels = [_face(value) for value in faces.counts if value is not None]
-    has_other_words = any(column.words and not column.numbers for column in roles.data if column is not faces)
-    if has_other_words or any(column.is_named(ROLL) for column in columns):
-        return False
-    if _is_range(labels):
-        return _are_counts(roles, columns, len(labels), len(labels) > 2 and not is_index(faces))
-    return len(columns) == 1 and bool(pair_of(labels[:2]) or _are_counts(roles, columns, len(labels), True))
-
-
-def _bare_counts(roles: Roles, columns: list[Column]) -> list[Outcomes]:
+def _bare_counts(roles: Roles, columns: Columns) -> Iterator[Plan]:
     """One count a face, in order, with no faces written."""
-    table = roles.table
-    if not roles.request.layout:
-        if len(columns) != 1 or roles.rows > MOST_FACES or roles.is_a_day:
-            return []
-        column, is_alone = columns[0], len(table.columns) == 1 and not columns[0].is_named(ROLL, FACE)
-        is_large = np.nanmedian(column.floats()) > max(D100, roles.request.sides or 0) and not is_index(
-            column
-        )
-        if not (
-            (column.is_named(COUNT) and all(c is column or is_index(c) for c in roles.free))
-            or (is_alone and is_large)
+    if not columns or roles.rows > MOST_FACES:
+        return
+    table, column, doubt = roles.table, columns[0], ""
+    is_named = column.is_named(COUNT) and all(c is column or is_index(c) for c in roles.free)
+    if not (roles.request.layout or is_named):
+        largest, size = max(column.numbers), column.filled
+        is_large = np.nanmedian(column.floats()) > max(100, roles.request.sides or 0)
+        # As rolls, these would be too few to judge. Along a line is also how a tally is typed.
+        is_few = _is_die_size(size, roles) and (size <= largest or (table.along_lines and largest > 6))
+        if (
+            len(table.columns) > 1
+            or (size > 20 and is_index(column))
+            or not (is_large or (is_few and not table.has_header))
         ):
-            # As rolls, these would be too few to judge. Along a line is also how a tally is typed.
-            largest, size = max(column.numbers), column.filled
-            is_few = size <= largest or (table.along_lines and size <= D20 and largest > D6)
-            if (
-                is_alone
-                and is_few
-                and not table.has_header
-                and _is_die_size(size, roles)
-                and largest > 1
-                and not (size > D20 and is_index(column))
-            ):
-                reason = f"These {size} numbers could be one count a face, or rolls."
-                raise Unclear(reason, {"layout": "tally"}, {"layout": "rolls"})
-            return []
-    if columns:
-        roles.split(columns, [])
-    keeps_blanks = table.along_lines and len(table.columns) == 1
-    cells = {c: [cell for cell in c.cells() if cell is not None or keeps_blanks] for c in columns}
-    return [Outcomes.of_counts(c.name if len(columns) > 1 else UNNAMED, cells[c]) for c in columns]
+            return
+        if table.has_header or is_index(column) or not is_large:
+            doubt = f"These {size} numbers could be one count a face, or rolls."
+
+    def read() -> Iterator[Outcomes]:
+        roles.split(columns, ())
+        for own in columns:
+            cells = [
+                cell for cell in own.cells() if cell is not None or (table.along_lines and own is column)
+            ]
+            yield Outcomes.of_counts(own.name if len(columns) > 1 else UNNAMED, cells)
+
+    yield Plan("tally", columns, (), read, doubt, 4)
 
 
-def _are_counts(
-    roles: Roles, columns: list[Column], faces: int, are_listed: bool, labels: Sequence[Column] = ()
-) -> bool:
-    """The numbers may rule out rolls, or counts. If they rule out neither, it asks."""
-    numbers = [int(n) for column in columns for n in column.floats(SAMPLE) if not np.isnan(n)]
+def _doubt(roles: Roles, columns: Columns, faces: int, are_listed: bool = False) -> str | None:
+    """Where no header says: None if the numbers cannot be counts, and empty if they cannot be rolls."""
+    numbers = [int(n) for column in columns for n in column.floats(SAMPLE) if not np.isnan(n)] or [0]
     smallest, largest = min(numbers), np.quantile(numbers, 0.95, method="higher")  # a few typos aside
-    sides, is_spread = roles.request.sides or 0, faces > D6 and could_be_rolls(numbers)
-    if roles.request.layout or largest > max(D100, sides):
-        return True
-    if largest <= 1 or smallest < 0 or (smallest > 0 and largest <= D6 and len(numbers) > D20):
-        return False
+    sides, is_spread = roles.request.sides or 0, faces > 6 and could_be_rolls(numbers)
+    if roles.request.layout or (largest > max(100, sides) and not roles.request.for_rate):
+        return ""
     is_die = are_listed or _is_die_size(faces, roles)
-    if (not is_die and (largest <= D20 or is_spread)) or (faces > D20 and is_spread):
-        return False
+    is_ragged = not roles.table.has_header and len({column.filled for column in columns}) > 1
+    if largest <= 1 or smallest < 0 or (smallest > 0 and largest <= 6 and len(numbers) > 20) or is_ragged:
+        return None
+    if (not is_die and (largest <= 20 or is_spread)) or (faces > 20 and is_spread):
+        return None
     stays_near_mean = len(columns) == 1 and 2 < faces < largest <= 3 * smallest
-    if is_die and not is_spread and (largest > max(D20, sides) or stays_near_mean):
-        return True
-    as_rolls = [roles.option(by=labels, layout="rolls")] if labels else []
-    reason = "The numbers could be each face's count, or rolls."
-    each = [roles.option(column, layout="tally") for column in columns if 1 < len(columns) < 4 and not labels]
-    raise Unclear(reason, {"layout": "tally"}, *as_rolls, {"layout": "columns"}, *each)
+    is_sure = is_die and not is_spread and (largest > max(20, sides) or stays_near_mean)
+    return "" if is_sure else COUNTS_OR_ROLLS
 
 
 def _is_die_size(faces: int, roles: Roles) -> bool:
@@ -231,6 +191,6 @@ def _face(label: Value) -> Value:
 def _is_range(faces: Sequence[Value]) -> bool:
     """Whether nearly all are whole numbers that start low and have hardly a gap."""
     numbers = sorted(face for face in faces if isinstance(face, int))
-    if len(numbers) < max(2, len(faces) - 1):
+    if len(numbers) < max(2, len(faces) - 1 - (None in faces)):
         return False
     return numbers == list(TENS) or (numbers[0] <= 3 and numbers[-1] - numbers[0] < 1.25 * len(numbers))
