@@ -22,7 +22,7 @@ def option(metavar: str, explanation: str) -> typer.models.OptionInfo:
 
 Sides = Annotated[int | None, option("K", "How many faces the die has.")]
 Column = Annotated[list[str] | None, option("NAME", "The column to read. May be repeated.")]
-By = Annotated[list[str] | None, option("NAME", "A column whose values split the rows. May be repeated.")]
+By = Annotated[list[str] | None, option("NAME", "A column that splits the rows, or none. May be repeated.")]
 Layout = Annotated[
     str | None, option("NAME", "rolls, tally, columns, successes-trials, successes-failures or running.")
 ]

@@ -40,8 +40,9 @@ def test_formulas_name_the_die_of_natural_rolls_but_not_of_totals(saved):
         read_dice(path, column="Total", by="Formula")
 
 
-def test_a_first_word_that_comes_once_is_not_dropped_unasked(saved, offered):
-    path = saved("jackpot\n" + "cherry\nbar\nlemon\n" * 5)
+@pytest.mark.parametrize("margin", ["", ","])
+def test_a_first_word_that_comes_once_is_not_dropped_unasked(saved, offered, margin):
+    path = saved("".join(f"{margin}{word}\n" for word in ["jackpot", *["cherry", "bar", "lemon"] * 5]))
     assert [counted[:8] for _, counted in offered(read_dice, path)] == ["15 rolls", "16 rolls"]
     assert read_runs(path, success="jackpot").counted == "1 success in 16 trials"
 

@@ -31,7 +31,7 @@ def tidy(grid: Grid, request: Request, notes: list[str]) -> Table:
     if not any(column.name for column in columns):
         if line := _only_line(grid.columns):
             return Table({0: line}, has_header=False, along_lines=True)
-        columns = _below_header(columns, request, notes)
+        columns = _below_header(places, request, notes)
     columns = _without_empty_rows(_without_totals(_without_footer(columns, notes), notes), notes)
     has_header = any(column.name for column in columns)
     if not any(column.filled for column in columns):
@@ -53,10 +53,11 @@ def _only_line(columns: list[Column]) -> Column | None:
     return None if len(line.words) == len(filled) and "/" not in "".join(line.words) else line
 
 
-def _below_header(columns: list[Column], request: Request, notes: list[str]) -> list[Column]:
+def _below_header(places: dict[int, Column], request: Request, notes: list[str]) -> list[Column]:
+    columns = list(places.values())
     numbers = np.flatnonzero(~_empty_rows([c.take(slice(100 * HEAD_ROWS)) for c in columns]))[:HEAD_ROWS]
     rows = dict(zip(numbers.tolist(), _rows(columns, numbers), strict=True))
-    header, start = _find_header(columns, rows, request) if rows else (None, 0)
+    header, start = _find_header(places, rows, request) if rows else (None, 0)
     if skipped := [row for number, row in rows.items() if number < start and number != header]:
         notes.append(f"rows skipped above the data: {quoted((_filled(row)[0] for row in skipped), most=3)}")
     columns = [column.take(slice(start, None)) for column in columns] if start else columns
@@ -73,8 +74,9 @@ def _below_header(columns: list[Column], request: Request, notes: list[str]) -> 
     return [column for column, _ in pairs]
 
 
-def _find_header(columns: list[Column], rows: dict[int, Row], request: Request) -> tuple[int | None, int]:
+def _find_header(places: dict[int, Column], rows: dict[int, Row], request: Request) -> tuple[int | None, int]:
     """The header's row, if any, and the first row of data. `rows` are the first that are not empty."""
+    columns = list(places.values())
     data = [number for number, row in rows.items() if _is_data(row, columns)]
     first = data[0] if data else min(rows) + 1
     # Such details as `Rolls,500` may stand above a familiar header.
@@ -101,7 +103,7 @@ def _find_header(columns: list[Column], rows: dict[int, Row], request: Request) 
     if key(word) in map(key, (request.success, *(request.faces or ()))) or (chosen and request.layout):
         return None, header
     reason = f"{quoted([word])} could be a heading, or an outcome that came up once."
-    raise Unclear(reason, {"column": word}, {"column": "A", "layout": "rolls"})
+    raise Unclear(reason, {"column": word}, {"column": letter(*places), "layout": "rolls"})
 
 
 def _is_data(row: Row, columns: list[Column]) -> bool:
