@@ -158,7 +158,9 @@ def _without_slips(outcomes: Outcomes, words: list[Value], sides: int | None) ->
         is_gap = counts[ranked[size - 1]] >= RARE * max(1, counts[ranked[size]])
         if is_gap and (rest := sum(counts[word] for word in ranked[size:])) <= few:
             reason = f"{outcomes.subject} holds {quoted(ranked[size:])} in only {rest:,} of its rolls"
-            raise Unclear(f"{reason}: a slip, or a rare face?", {"sides": size}, {"sides": len(ranked)})
+            # A slip is seldom made again and again, and leaving out a real face would bias the rest.
+            sizes = (size, len(ranked)) if counts[ranked[size]] <= 2 else (len(ranked), size)
+            raise Unclear(f"{reason}: a slip, or a rare face?", *({"sides": it} for it in sizes))
     unknown = outcomes.left_out(words)
     if sum(unknown.values()) > few:
         reason = f"{outcomes.subject} often holds {quoted(unknown)}: no roll, or a face?"

@@ -115,6 +115,11 @@ def test_only_the_spellings_of_a_known_pair_are_one_face(saved, content, expecte
     assert faces(read_dice(saved(content))) == expected
 
 
+def test_a_rare_word_that_keeps_coming_is_likelier_a_face(saved):
+    with pytest.raises(InputError, match=r"sides=3.*sides=2"):
+        read_dice(saved(("red\nblack\n" * 18 + "green\n") * 10))
+
+
 def test_a_rare_word_asks(saved):
     path = saved("red\ngreen\nblue\n" * 30 + "oops\n")
     with pytest.raises(InputError, match=r"slip.*sides=3.*sides=4"):
