@@ -118,7 +118,7 @@ def test_stuck_chains_are_inconclusive_and_copied_ones_fail():
         assert result.verdict == verdict and words in result.describe().headline
 
 
-def test_weak_draws_are_inconclusive_unless_provably_wrong():
+def test_weak_draws_are_inconclusive_unless_plainly_wrong():
     few = normal_draws(size=60)
     assert "ESS" in pyanalysis.check({"mu": few}, NORMAL, seed=0).cases[0].doubts[0]
     assert pyanalysis.check({"mu": few + 1}, NORMAL, seed=0).verdict == "fail"
