@@ -71,8 +71,8 @@ def test_a_program_that_ignores_its_data_fails_with_no_log_lik_too(calibrate):
 @pytest.mark.parametrize(
     ("algorithm", "verdict", "words"),
     [
-        ("laplace", "pass", "by laplace, the largest error"),
-        ("pathfinder", "pass", "by pathfinder, the largest error"),
+        ("laplace", "pass", "by laplace is within the tolerance. As measured, the largest error"),
+        ("pathfinder", "pass", "by pathfinder is within the tolerance. As measured, the largest error"),
         ("advi", "fail", "too small, beyond the tolerance"),
     ],
 )
