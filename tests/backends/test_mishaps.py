@@ -118,7 +118,9 @@ def test_an_ascii_locale_can_print_any_result(command, tmp_path):
     (tmp_path / "rolls.csv").write_text("dé,骰子\n" + "1,2\n3,4\n5,6\n" * 10, encoding="utf-8")
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": 0, "PYTHONCOERCECLOCALE": 0}
     for options, name in ((["--csv"], "骰子"), ([], r"\u9ab0\u5b50")):
-        run = command("dice", tmp_path / "rolls.csv", "--layout", "columns", *options, **ascii_only)
+        run = command(
+            "dice", tmp_path / "rolls.csv", "--layout", "columns", "--sides", 6, *options, **ascii_only
+        )
         assert name in run.communicate()[0] and run.returncode == 0
 
 
