@@ -29,7 +29,8 @@ def _catches(result: Audit) -> Picture:
     rows = [*result.faults, result.false_alarms]
     caption = (
         "The percentage of runs that each rule rejected. It should be 100 for a fault, and 0 in the last "
-        "row, which counts false alarms. A dash means that the rule does not test for this."
+        "row, which counts false alarms. A dash means that the rule does not test for this. Runs that "
+        "pyanalysis called inconclusive, as it does when chains mix badly, are not counted here."
     )
     names = [row.name + " (1 run)" * (row.rates[result.rules[0]].runs == 1) for row in rows]
     picture = row_picture("Which rule catches which fault", names, "", caption, longest=40)
