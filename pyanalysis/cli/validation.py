@@ -22,7 +22,7 @@ from pyanalysis.cli.shared import (
 )
 from pyanalysis.core.errors import InputError
 
-_MODEL = "beta-binomial, dirichlet or softmax."
+_MODEL = "beta-binomial, dirichlet, softmax or collection."
 _DATA = "A file, - for standard input, 44/300, a tally such as 166,166,164, or a name such as foletta."
 
 Model = Annotated[str, typer.Argument(metavar="MODEL", help=_MODEL)]
@@ -30,7 +30,7 @@ OptionalModel = Annotated[str | None, typer.Argument(metavar="MODEL", help=_MODE
 Data = Annotated[str, typer.Argument(metavar="DATA", help=_DATA)]
 Prior = Annotated[str | None, option("SHAPES", "A,B for beta-binomial; A, or one a face, for dirichlet. [1]")]
 Fair = Annotated[str | None, option("R|SHARES", "What the Bayes factor tests: 0.2, or 9:3:3:1. [equal]")]
-Scale = Annotated[str | None, option("S", "Of the softmax model's prior on sigma. [0.5]")]
+Scale = Annotated[str | None, option("S", "Of the prior on sigma, in softmax and collection. [0.5]")]
 Stopping = Annotated[str | None, option("trials|successes", "What ended the runs, once or run by run.")]
 Warmup = Annotated[int | None, option("N", "Warm-up iterations a chain.")]
 AdaptDelta = Annotated[float | None, option("P", "Stan's target acceptance rate.")]

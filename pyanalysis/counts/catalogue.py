@@ -12,7 +12,9 @@ from pyanalysis.core.files import shipped
 
 @dataclass(frozen=True)
 class Published:
-    """`data` and `fair` are as a user would type them; `fair` is None for equal shares."""
+    """`data` and `fair` are as a user would type them, or `data` names a file beside the catalogue.
+
+    `fair` is None for equal shares."""
 
     name: str
     data: str
@@ -28,6 +30,11 @@ def published() -> Mapping[str, Published]:
             for row in csv.DictReader(file)
         ]
     return MappingProxyType({entry.name: entry for entry in entries})
+
+
+def published_file(data: object) -> Path | None:
+    entry = published().get(data.strip().lower()) if isinstance(data, str) else None
+    return shipped("data") / entry.data if entry and entry.data.endswith(".csv") else None
 
 
 def published_fair(data: object) -> str | None:

@@ -23,6 +23,7 @@ class Outcomes:
     values: tuple[Value, ...] = ()
     labelled: bool = True
     """False for bare counts, whose faces 1, 2, ... are only their positions."""
+    group: str = ""
 
     @classmethod
     def of_counts(cls, name: str, cells: Collection[object]) -> "Outcomes":

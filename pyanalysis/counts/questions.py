@@ -9,7 +9,7 @@ from pyanalysis.counts.tallies import Reading
 
 MOST_CHOICES = 6
 MOST_TRIES = 12
-TELLING_OPTIONS = ("column", "fair", "success", "sheet")
+TELLING_OPTIONS = ("column", "fair", "success", "sheet", "bet", "win")
 
 type Reader = Callable[[Options], Sequence[Reading]]
 
@@ -24,7 +24,7 @@ def read_or_ask(read: Reader, given: Options) -> Sequence[Reading]:
     failures: list[InputError] = []
     for options, readings in _tried(read, given, {}, ways, failures):
         counted = "; then ".join(reading.counted + reading.left_out for reading in readings)
-        names = tuple(item.name for reading in readings for item in reading.items)
+        names = tuple(getattr(item, "name", "") for reading in readings for item in reading.items)
         # Other words for the same reading are no further choice.
         meaning = (counted, names, *map(str, map(options.get, TELLING_OPTIONS)))
         choices.setdefault(meaning, Choice(options, counted, len(names)))

@@ -20,6 +20,7 @@ from pyanalysis.counts.successes import to_runs, usual_success
 from pyanalysis.counts.summary import dice_reading, runs_reading
 from pyanalysis.counts.tallies import Face, Reading, Runs, Tally
 from pyanalysis.counts.values import is_word, quoted, value_of
+from pyanalysis.counts.waits import waits_in
 
 MOST_PERMUTED = 6
 MIXED = (
@@ -37,11 +38,12 @@ def read_dice(
     by: Names = None,
     layout: str | None = None,
     sheet: str | None = None,
+    keep_apart: bool = False,
 ) -> Reading[Tally]:
     """One tally a die, with its faces in the order of `fair`'s shares. docs/data-files.md has the options."""
     data = Data(source)
     given = {"sides": sides, "fair": fair, "column": column, "by": by, "layout": layout, "sheet": sheet}
-    return read_or_ask(lambda options: [_dice(data, faces, **options)], given)[0]
+    return read_or_ask(lambda options: [_dice(data, faces, keep_apart=keep_apart, **options)], given)[0]
 
 
 def read_runs(
@@ -57,13 +59,34 @@ def read_runs(
     return read_all_runs([source], column=column, by=by, success=success, layout=layout, sheet=sheet)[0]
 
 
-def read_all_runs(sources: Sequence[Source], **given: object) -> Sequence[Reading[Runs]]:
-    """As `read_runs`, for sources that share their options, so that a question's answers suit them all."""
-    every = [Data(source) for source in sources]
+def read_all_dice(
+    every: Sequence[Data], sides: int | None = None, **given: object
+) -> Sequence[Reading[Tally]]:
+    """As `read_dice`, for sources that share their options."""
+    return read_or_ask(
+        lambda options: [_dice(data, None, **options) for data in every],
+        given | {"sides": sides, "fair": None},
+    )
+
+
+def read_all_runs(
+    sources: Sequence[Source | Data], *, with_pity: bool = False, **given: object
+) -> Sequence[Reading[Runs]]:
+    """As `read_runs`, for sources that share their options, so that a question's answers suit them all.
+
+    `with_pity`, a source may also list the pulls that each success took.
+    """
+    every = [source if isinstance(source, Data) else Data(source) for source in sources]
 
     def read(options: Options) -> list[Reading[Runs]]:
         request = replace(Request(**options, for_rate=True), success=value_of(options.get("success")))
-        return [_runs(data, request) for data in every]
+        has_files = any(data.contents for data in every)
+        # Beside a file, the options that choose from it do not apply to a typed 44/300.
+        requests = [Request(for_rate=True) if has_files and data.is_typed_runs else request for data in every]
+        return [
+            (waits_in(data, own) if with_pity else None) or _runs(data, own)
+            for data, own in zip(every, requests, strict=True)
+        ]
 
     return read_or_ask(read, given)
 
@@ -108,7 +131,7 @@ def _dice(
             dice.append(replace(to_tally(both, request, notes, bag), left_out=item.left_out))
             continue
         try:
-            dice.append(to_tally(item, request, notes, bag))
+            dice.append(replace(to_tally(item, request, notes, bag), group=item.group))
         except Unclear as unclear:
             if bag.is_mixed:  # an answer would be applied to every die
                 raise InputError(f"{unclear.reason} {MIXED}") from None

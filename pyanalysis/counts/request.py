@@ -32,6 +32,8 @@ class Request:
     faces: tuple[Face, ...] | None = None
     only_faces: bool = False
     """The user named each of `faces`, so any other value is an error."""
+    keep_apart: bool = False
+    """--by makes groups of the dice that other columns name, and does not pool them."""
     for_rate: bool = False
     success: Value = None
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
-from pyanalysis.counts.catalogue import published
+from pyanalysis.counts.catalogue import published, published_file
 from pyanalysis.counts.die_size import STANDARD_SIDES, could_be_rolls
 from pyanalysis.counts.faces import without_total
 from pyanalysis.counts.grids.columns import Column
@@ -43,11 +43,17 @@ class Data:
         pandas = sys.modules.get("pandas")  # whoever has a DataFrame has imported pandas
         is_frame = pandas and isinstance(source, pandas.DataFrame | pandas.Series)
         is_file = isinstance(source, os.PathLike) or (isinstance(source, str) and _is_file(source))
+        if not is_file and (file := published_file(source)):
+            source, is_file = file, True
         self.source: Any = source
         self.contents = (
             file_contents(str(source)) if is_file else frame_contents(self.source) if is_frame else None
         )
         self.is_counted_by_pandas = bool(is_frame) and getattr(source, "name", None) == "count"
+
+    @property
+    def is_typed_runs(self) -> bool:
+        return not self.contents and isinstance(self.source, str) and bool(typed_runs(self.source))
 
     def read(self, request: Request) -> tuple[list[Outcomes | Runs], list[str]]:
         """What the source holds, and notes on how it was read."""
@@ -57,7 +63,11 @@ class Data:
         elif request.column or request.by or request.sheet:
             raise InputError("--column, --by and --sheet choose from a file: leave them out for these data.")
         elif isinstance(self.source, str):
-            found = [_from_text(self.source, request, notes)]
+            parts = self.source.split("|")  # several tallies
+            found = [_from_text(part, request, notes) for part in parts]
+            found = (
+                [replace(it, name=f"{it.name} {n}") for n, it in enumerate(found, 1)] if parts[1:] else found
+            )
         else:
             found = [_from_object(self.source, request)]
         for place, item in enumerate(found):

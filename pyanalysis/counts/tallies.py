@@ -1,7 +1,7 @@
 """What the readers return: how often each outcome came up."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 
 import numpy as np
@@ -21,6 +21,8 @@ class Tally:
     """The rolls in order, as positions in `faces`, where the order is known."""
     left_out: dict[str, int] = field(default_factory=dict)
     """Values that are not faces, and how often each stood in the data."""
+    group: str = ""
+    """Its value in the first column of --by, such as its brand."""
 
     @property
     def total(self) -> int:
@@ -34,13 +36,8 @@ class Tally:
         sequence = (
             None if self.sequence is None else (np.cumsum(kept) - 1)[self.sequence[kept[self.sequence]]]
         )
-        return Tally(
-            self.name,
-            (*compress(self.faces, kept),),
-            (*compress(self.counts, kept),),
-            sequence,
-            self.left_out,
-        )
+        faces, counts = (*compress(self.faces, kept),), (*compress(self.counts, kept),)
+        return replace(self, faces=faces, counts=counts, sequence=sequence)
 
 
 @dataclass(frozen=True, eq=False)

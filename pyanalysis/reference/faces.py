@@ -26,6 +26,6 @@ def checked_shares(shares: ArrayLike, faces: int) -> Floats:
     return shares / shares.sum()
 
 
-def theta_name(face: int) -> str:
-    """Stan's name for a face's chance, given its index from 0."""
-    return f"theta[{face + 1}]"
+def theta_name(*place: int) -> str:
+    """Stan's name for a face's chance, given its index from 0, after its die's in a collection."""
+    return f"theta[{','.join(str(index + 1) for index in place)}]"

@@ -19,11 +19,13 @@ def floats(values: ArrayLike) -> Floats:
 def log_gamma_peak(x: ArrayLike) -> Floats:
     """x log x − x − log Γ(x): the peak log density of the log of a Gamma(x) variable."""
     x = floats(x)
-    small, large = np.minimum(x, STIRLING_FROM), np.maximum(x, STIRLING_FROM)
+    large = np.maximum(x, STIRLING_FROM)
     square = (1 / large) ** 2
     series = (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square / 1680))) / large
-    direct = small * np.log(small) - small - gammaln(small)
-    return np.where(x < STIRLING_FROM, direct, (np.log(large) - LOG_2PI) / 2 - series)
+    peak, is_small = np.asarray((np.log(large) - LOG_2PI) / 2 - series), x < STIRLING_FROM
+    small = x[is_small]
+    peak[is_small] = small * np.log(small) - small - gammaln(small)
+    return peak
 
 
 def log_dirichlet_height(shapes: Floats, theta: Floats) -> Floats:

@@ -113,8 +113,8 @@ def test_a_file_wins_over_a_published_name(saved, monkeypatch):
 
 @pytest.mark.parametrize("entry", published().values(), ids=published())
 def test_published_data_fit_their_fair_shares(entry):
-    (die,) = read_dice(entry.name).items
-    assert die.name == entry.name
+    die, *others = read_dice(entry.name).items
+    assert others or die.name == entry.name
     assert die.total > 0
     if entry.fair and ":" in entry.fair:
         assert len(fair_shares(entry.fair).shares) == len(die.faces)

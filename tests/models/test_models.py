@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from pyanalysis.counts import published
+from pyanalysis.counts.catalogue import published, published_file
 from pyanalysis.models import load_cases, model_named, model_names, suite
 from pyanalysis.models.declarations import Declarations
 
@@ -70,5 +70,6 @@ def test_simulated_parameters_follow_the_prior(name):
 
 
 def test_the_suite_holds_every_published_data_set():
-    assert published().keys() <= {case.name.partition(" on ")[2] for case in suite()}
+    typed = {name for name in published() if not published_file(name)}  # a file of 95 dice would take minutes
+    assert typed <= {case.name.partition(" on ")[2] for case in suite()}
     assert {case.model.name for case in suite("softmax")} == {"softmax"}

@@ -182,3 +182,21 @@ def test_no_rolls_give_no_evidence():
 def test_what_cannot_be_done_accurately_is_refused(arguments, message):
     with pytest.raises(InputError, match=message):
         SoftmaxPosterior(*arguments)
+
+
+def test_a_collection_against_simulation_from_its_prior():
+    counts, rng = np.array([[6, 1, 2], [0, 3, 1]]), np.random.default_rng(0)
+    sigma = 0.5 * np.abs(rng.standard_normal(200_000))
+    weights = np.exp(sigma[:, None, None] * rng.standard_normal((sigma.size, 2, 3)))
+    theta = weights / weights.sum(axis=-1, keepdims=True)
+    likelihood, posterior = (theta**counts).prod(axis=(1, 2)), SoftmaxPosterior(counts)
+    ratio = likelihood / np.exp(posterior.log_marginal)
+    margins = posterior.margins
+    for values, exact in (
+        (1, 1),
+        (sigma, margins["sigma"].mean()),
+        (theta[:, 1, 0], margins["theta[2,1]"].mean()),
+    ):
+        assert np.mean(ratio * values) == pytest.approx(
+            exact, abs=4 * np.std(ratio * values) / sigma.size**0.5
+        )

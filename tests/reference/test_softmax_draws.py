@@ -61,13 +61,13 @@ def test_the_interpolated_level_is_biased_by_less_than_draws_could_show(counts, 
     posterior = SoftmaxPosterior(counts, scale)
     grid = posterior._grid
     between = ((grid.u[:-1] + grid.u[1:]) / 2)[grid.weights()[1:] > 1e-8]
-    exact = posterior._form.level_grid(sigma_at(between, grid.unit))
+    exact = posterior._forms[0].level_grid(sigma_at(between, grid.unit))
     weights = np.exp(exact.log_masses - exact.log_totals()[:, None])
     mean = np.vecdot(weights, exact.levels)[:, None]
     sd = np.sqrt(np.vecdot(weights, (exact.levels - mean) ** 2))[:, None]
     normal = np.linspace(-7, 7, 141)
     normal_weights = np.exp(-(normal**2) / 2) / np.exp(-(normal**2) / 2).sum()
-    scores = (posterior._sampler.level_at(between, normal) - mean) / sd
+    scores = (posterior._samplers[0].level_at(between, normal) - mean) / sd
     assert scores @ normal_weights == approx(0, abs=1e-4)
     assert scores**2 @ normal_weights == approx(1, abs=1e-4)
 

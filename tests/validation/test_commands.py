@@ -64,7 +64,7 @@ def test_nan_draws_fail_in_strict_json(cli, tmp_path):
         ("compare softmax missing.csv", "no file"),
         ("fit dirichlet 2000000000,2000000000", "largest integer"),
         ("compare beta-binomial 1/3000000000", "largest integer"),
-        ("compare poisson 1,2", "beta-binomial, dirichlet"),
+        ("compare poisson 1,2", "beta-binomial, collection, dirichlet"),
         ("compare --resolution 0", "--resolution"),
         ("compare --jobs 0", "--jobs"),
         ("compare --seed -1", "--seed"),

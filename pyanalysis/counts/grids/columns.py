@@ -97,6 +97,11 @@ class Column:
         return bool(self.numbers) and sum(self.numbers.values()) >= sum(self.words.values())
 
     @property
+    def holds_digits(self) -> bool:
+        """As numbers do, and such amounts as `$1.50`."""
+        return bool(self.numbers) or any(re.search(r"\d", word) for word in self.words)
+
+    @property
     def is_pair(self) -> bool:
         return len(self.counts) < 20 and bool(self.outcomes().pair)
 

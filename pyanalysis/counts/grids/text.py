@@ -1,6 +1,7 @@
 """From text to cells. Comments are taken off, and prose is refused."""
 
 import re
+from collections.abc import Sequence
 from statistics import mode
 
 import numpy as np
@@ -22,7 +23,8 @@ CHAT = re.compile(r"^\[.*\d:\d\d.*\] .*[a-z]|\d:\d\d.*[a-z]: .*[a-z]|\w (rolls|r
 SENTENCE = re.compile(r"^\D(.* )?([^\W\d]{2,},? ){4}[^\W\d]{2}")
 
 
-def text_grid(text: str, request: Request) -> Grid:
+def text_grid(text: str, request: Request, only: Sequence[int] | None = None) -> Grid:
+    """Of a delimited table, the columns at places other than `only` may be left empty."""
     sample = _sample(text := _without_comments(text))
     if typed_lines.are_strings(sample, request):
         if column := typed_lines.characters(text, sample):
@@ -43,7 +45,7 @@ def text_grid(text: str, request: Request) -> Grid:
         return Grid([column.take(~column.holds([None]))], along_lines=True)
     if delimiter != " ":
         typed_lines.refuse_numbers_in_names(sample, delimiter)
-        return Grid(_delimited(text, delimiter, width))
+        return Grid(_delimited(text, delimiter, width, only))
     if re.search(r"[^\d \n]", text):
         return Grid(typed_lines.columns_of_lines(text, sample), along_lines=True)
     return Grid(_delimited(text, r"\s+", width), along_lines=True)  # far quicker
@@ -88,9 +90,10 @@ def _widest_line(text: str, delimiter: str) -> int:
     return width
 
 
-def _delimited(text: str, delimiter: str, width: int) -> list[Column]:
+def _delimited(text: str, delimiter: str, width: int, only: Sequence[int] | None = None) -> list[Column]:
     # Categories are far quicker, but pandas makes numbers of them, and so 00 of roulette would be 0.
     kind = str if re.search(r"00(?<![\w:.]00)(?![\w:])|\.000", text[:200_000]) else "category"
     options = {"header": None, "dtype": kind, "na_filter": False, "skip_blank_lines": False}
-    frame = frame_of(text, delimiter, names=range(width), **options)
-    return [series_column("", frame[place]) for place in frame]
+    frame = frame_of(text, delimiter, names=range(width), usecols=only, **options)
+    empty = Column("", (None,), np.zeros(len(frame), dtype=np.int8))
+    return [series_column("", frame[place]) if place in frame else empty for place in range(width)]

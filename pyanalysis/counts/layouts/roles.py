@@ -43,6 +43,7 @@ class Roles:
     def __init__(self, table: Table, request: Request) -> None:
         self.table, self.request, self.rows = table, request, len(table.columns[0])
         self.notes: list[str] = []
+        self.group_of: dict[str, str] = {}
         self.chosen = table.find(names(request.column), "--column")
         self.by = table.find([name for name in names(request.by) if key(name) != NO_GROUPS], "--by")
         if both := [column.name for column in self.chosen if column in self.by]:
@@ -62,7 +63,15 @@ class Roles:
 
     @property
     def groups(self) -> Columns:
-        return self.by if self.request.by or self.request.layout == "rolls" else self.labels
+        if not self.request.by and self.request.layout != "rolls":
+            return self.labels
+        # Players may share a die, so their names alone make no more dice.
+        dice = (c for c in self.labels if c not in self.by and "player" not in plain(c.name))
+        return (*self.by, *dice) if self._is_nested else self.by
+
+    @property
+    def _is_nested(self) -> bool:
+        return bool(self.request.keep_apart and self.by and self.request.layout != "rolls")
 
     @cached_property
     def free(self) -> Columns:
@@ -97,6 +106,8 @@ class Roles:
 
     def split(self, used: Columns, by: Columns) -> list[tuple[str, Rows]]:
         """Each group's name and rows. The user is told which columns were read, and which were not."""
+        is_nested = self._is_nested and by in (self.by, self.groups)
+        by = self.groups if is_nested else by
         unused = [column.name for column in self.table.columns if column not in (*used, *by)]
         is_named_die = self.table.has_header and len(used) == 1 and not used[0].is_named(headings.ROLL)
         parts = [
@@ -105,7 +116,15 @@ class Roles:
             f"(not read: {listed(unused, most=4)})" if unused else "",
         ]
         self.notes += [joined(*parts)] if any(parts) else []
-        return grouped([_as_names(column, used[0], self.notes) for column in by])
+        columns = [_as_names(column, used[0], self.notes) for column in by]
+        groups = grouped(columns)
+        if is_nested:
+            self.group_of = {name: _name(columns[0].take(rows), 0) for name, rows in groups}
+        return groups
+
+    def in_group(self, outcomes: Outcomes, name: str) -> Outcomes:
+        """Marked with the first --by value of the rows that `split` gave this name."""
+        return replace(outcomes, group=self.group_of.get(name, ""))
 
 
 def grouped(by: Sequence[Column]) -> list[tuple[str, Rows]]:
@@ -118,14 +137,15 @@ def grouped(by: Sequence[Column]) -> list[tuple[str, Rows]]:
     if len(sizes := np.array([size for size in np.bincount(group).tolist() if size])) > MOST_GROUPS:
         raise InputError(f"{quoted(c.name for c in by)} makes more groups than the limit of {MOST_GROUPS:,}.")
 
-    def name(column: Column, row: int) -> str:
-        value = column.values[column.codes[row]]
-        if isinstance(value, int) and column.is_named(SIDES):
-            return f"d{value}"
-        return value if isinstance(value, str) else f"{column.name} {'blank' if value is None else value}"
-
     members = sorted(np.split(np.argsort(group, kind="stable"), np.cumsum(sizes)[:-1]), key=lambda r: r[0])
-    return [(joined(*(name(column, int(rows[0])) for column in by)), rows) for rows in members]
+    return [(joined(*(_name(column, rows[0]) for column in by)), rows) for rows in members]
+
+
+def _name(column: Column, row: int) -> str:
+    value = column.values[column.codes[row]]
+    if isinstance(value, int) and column.is_named(SIDES):
+        return f"d{value}"
+    return value if isinstance(value, str) else f"{column.name} {'blank' if value is None else value}"
 
 
 def is_index(column: Column) -> bool:

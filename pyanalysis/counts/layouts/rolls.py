@@ -86,11 +86,10 @@ def _read(roles: Roles, columns: Columns, by: Columns, layout: str) -> Iterator[
             name = joined(group, "" if says_little else column.name) or UNNAMED
             if column.holds_lists:
                 lists = {value: rolls_in_cell(value) or [value] for value in column.counts}
-                yield Column.of_cells(
-                    name, (r for cell in column.cells(rows) for r in lists[cell])
-                ).outcomes()
+                rolled = (roll for cell in column.cells(rows) for roll in lists[cell])
+                yield roles.in_group(Column.of_cells(name, rolled).outcomes(), group)
             else:
-                yield column.outcomes(name, rows)
+                yield roles.in_group(column.outcomes(name, rows), group)
 
 
 def _pooled(columns: Columns, rows: Rows) -> Column:

@@ -185,10 +185,17 @@ def _running(roles: Roles, columns: Columns) -> list[Runs]:
 
 
 def _refuse_bets(roles: Roles) -> None:
-    bets = [c for c in roles.data if c.numbers and c.is_named(headings.BET)]
-    wins = [c for c in roles.data if c.is_named(headings.PAYOUT) and not set(c.numbers) <= {0, 1}]
+    """Unless --column or --success picks out how often a bet wins."""
+    columns = roles.chosen or roles.table.columns
+    bets = [c for c in columns if c.is_named(headings.BET) and c.holds_digits]
+    wins = [
+        c for c in columns if c.is_named(headings.PAYOUT) and not (c.is_pair or set(c.counts) <= {0, 1, None})
+    ]
     if bets and wins and roles.request.for_rate:
         raise InputError(
-            f"{bets[0].name!r} and {wins[0].name!r} are amounts of money, and a rate is successes in trials. "
-            "To judge how often a bet wins, name the column of outcomes with --column."
+            f"{bets[0].name!r} and {wins[0].name!r} are amounts of money, and a rate is successes "
+            "in trials. To "
+            "judge what is paid back, run `pyanalysis payout` on this file, with --fair and "
+            "--top-prize. To judge "
+            "how often a bet wins, name the column of outcomes with --column."
         )

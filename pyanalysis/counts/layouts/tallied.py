@@ -58,7 +58,7 @@ def _a_row_a_die(roles: Roles, counts: Columns) -> Iterator[Plan]:
             cells = [[cell for cell in column.cells(rows) if cell is not None] for column in columns]
             cells = [own or [None] for own in cells[: sum(map(bool, cells))]]  # a small die's row stops early
             pairs = ((face, n) for face, own in zip(faces, cells, strict=False) for n in own)
-            yield Outcomes.of_tally(name or UNNAMED, pairs, labelled=table.has_header)
+            yield roles.in_group(Outcomes.of_tally(name or UNNAMED, pairs, labelled=table.has_header), name)
 
     for by in [roles.by] if roles.request.by else [labels, ()] if doubt and labels else [labels]:
         yield Plan("tally", columns, by, partial(read, by), doubt, 4 * table.has_header)
@@ -107,7 +107,8 @@ def _counts_of_faces(roles: Roles, faces: Column, columns: Columns) -> Iterator[
             if lone := [count for face, count in listed if face is None]:
                 raise InputError(f"The count {quoted(lone[:1])} has no face. Add one, or remove it.")
             is_plain = is_alone and (group or is_familiar(column.name) or not roles.table.has_header)
-            yield Outcomes.of_tally(joined(group, "" if is_plain else column.name) or UNNAMED, listed)
+            name = joined(group, "" if is_plain else column.name) or UNNAMED
+            yield roles.in_group(Outcomes.of_tally(name, listed), group)
 
 
 def _column_of_faces(roles: Roles) -> Column | None:

@@ -7,26 +7,25 @@ from pyanalysis.reference.numerics import Floats
 from pyanalysis.reference.softmax.level import LevelGrid, PoissonForm
 from pyanalysis.reference.softmax.rule import nodes_and_weights
 from pyanalysis.reference.softmax.sigma import SigmaGrid, sigma_at
-from pyanalysis.reference.softmax.sigma_margin import SPLINE_DEGREE, SigmaMargin
+from pyanalysis.reference.softmax.sigma_margin import SPLINE_DEGREE
 
 SCORES = np.linspace(-7, 7, 57)
 FINE_NODES = 4097
 
 
 class Sampler:
-    """σ and the level come from their inverse CDFs, and the rates from rejection sampling."""
+    """One die, given σ. Its level comes from its inverse CDF, and its rates from rejection sampling."""
 
-    def __init__(self, form: PoissonForm, grid: SigmaGrid, margin: SigmaMargin, levels: LevelGrid) -> None:
+    def __init__(self, form: PoissonForm, grid: SigmaGrid, levels: LevelGrid) -> None:
         from scipy.interpolate import RectBivariateSpline
 
-        self._form, self._unit, self._margin = form, grid.unit, margin
+        self._form, self._unit = form, grid.unit
         self.level_at = RectBivariateSpline(grid.u, SCORES, _level_quantiles(levels), kx=5, ky=3)
 
-    def draw(self, rng: np.random.Generator, size: int) -> tuple[Floats, Floats]:
-        """σ, and a row of weights in proportion to θ."""
-        u = self._margin.draw_u(rng, size)
-        sigma, level = sigma_at(u, self._unit), self.level_at.ev(u, rng.standard_normal(size))
-        return sigma, self._form.rates(sigma, level, self._form.kind_of_face).draw(rng)
+    def draw(self, rng: np.random.Generator, u: Floats) -> Floats:
+        """For each draw of σ's u, a row of weights in proportion to θ."""
+        level = self.level_at.ev(u, rng.standard_normal(u.size))
+        return self._form.rates(sigma_at(u, self._unit), level, self._form.kind_of_face).draw(rng)
 
 
 def _level_quantiles(grid: LevelGrid) -> Floats:

@@ -1,6 +1,6 @@
 """The outermost integral: an even grid in u = asinh(σ / unit), laid over σ's posterior."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,15 +56,17 @@ def sigma_at(u: Floats, unit: float) -> Floats:
     return unit * np.sinh(np.maximum(u, NEARLY_ZERO))
 
 
-def sigma_grid(form: PoissonForm, prior: HalfNormal) -> SigmaGrid:
-    unit = min(prior.scale, float(max(form.counts.max(), form.expected.max())) ** -0.5)
+def sigma_grid(forms: Sequence[PoissonForm], prior: HalfNormal) -> SigmaGrid:
+    """For dice that share σ."""
+    unit = min(prior.scale, *(float(max(form.counts.max(), form.expected.max())) ** -0.5 for form in forms))
 
     def log_density(u: Floats) -> Floats:
         sigma = sigma_at(u, unit)
-        return form.level_grid(sigma).log_totals() + prior.logpdf(sigma) + np.log(unit * np.cosh(u))
+        log_likelihood = sum(form.level_grid(sigma).log_totals() for form in forms)
+        return log_likelihood + prior.logpdf(sigma) + np.log(unit * np.cosh(u))
 
     # Logits of norm y hold σ's mode below √(y × scale), and past it the prior's own tail takes over.
-    norm = np.sqrt(form.repeats @ form.offsets**2)
+    norm = np.sqrt(sum(form.repeats @ form.offsets**2 for form in forms))
     largest = 11 * prior.scale + 2 * np.sqrt(norm * prior.scale)
     grid = SigmaGrid(unit, *_search(log_density, float(np.arcsinh(largest / unit))))
     while not grid.is_fine():

@@ -1,0 +1,54 @@
+"""Amounts and chances as people write them: `$1,250.00`, `1,50 €`, `100x`, `1 in 250`."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyanalysis.core.errors import InputError
+from pyanalysis.core.options import number
+from pyanalysis.counts.grids.columns import Column
+from pyanalysis.counts.values import Value, quoted
+
+AMOUNT = re.compile(r"(-?)[^\d\s.,-]{0,4} ?(-?)(\d[\d.,'’ ]*|[.,]\d+) ?[^\d\s.,]{0,8}")
+SHORTHAND = re.compile(r"\d ?[kmb]$", re.IGNORECASE)
+NOTHING = ("-", "–", "—")
+
+
+def amounts(*columns: Column) -> list[NDArray[np.float64]]:
+    """NaN for a blank. The columns share one decimal mark."""
+    texts = [value for column in columns for value in column.counts if isinstance(value, str)]
+    has_commas = any(re.search(r",(\d\d?|\d{4,})(?![\d.,])|(?<!\d)0,\d", text) for text in texts)
+    has_points = any(re.search(r"\.(\d\d?|\d{4,})(?![\d.,])|,\d{3}\.", text) for text in texts)
+    has_points |= any(isinstance(value, float) for column in columns for value in column.counts)
+    if has_commas and has_points:
+        raise InputError("Some amounts have a decimal point, and some a decimal comma. Use one of them.")
+    found = []
+    for column in columns:
+        own = [
+            _amount(value, column.name, has_commas) if value in column.counts else np.nan
+            for value in column.values
+        ]
+        found.append(np.array(own, dtype=float)[column.codes])
+    return found
+
+
+def chance_of(cell: Value) -> float:
+    text = re.sub(r"^1 ?(in|:) ?(.*)", lambda match: "1/" + match[2].replace(",", ""), str(cell))
+    if (chance := number(text.replace(",", "."), "Each chance in the paytable")) < 0:
+        raise InputError(f"A chance in the paytable is negative: {cell}.")
+    return chance
+
+
+def _amount(value: Value, name: str, has_commas: bool) -> float:
+    if not isinstance(value, str):
+        return np.nan if value is None else value
+    if value in NOTHING:
+        return 0
+    match = None if SHORTHAND.search(value) else AMOUNT.fullmatch(value.replace("−", "-"))
+    digits = re.sub(r"[.'’ ]" if has_commas else "[,'’ ]", "", match[3]).replace(",", ".") if match else ""
+    if not match or digits.count(".") > 1:
+        raise InputError(
+            f"{name!r} holds {quoted([value])}, which is no amount. Correct it, or remove its row."
+        )
+    return float(digits) * (-1 if match[1] or match[2] or value.startswith("(") else 1)

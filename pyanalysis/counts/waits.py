@@ -1,0 +1,82 @@
+"""A log that lists, for each success, how many pulls it took: what players of gacha games call its pity."""
+
+import re
+
+import numpy as np
+
+from pyanalysis.core.errors import InputError
+from pyanalysis.core.words import counted
+from pyanalysis.counts import headings
+from pyanalysis.counts.grids.columns import Column
+from pyanalysis.counts.grids.files import tables_in
+from pyanalysis.counts.layouts.roles import Roles, is_index
+from pyanalysis.counts.request import Request, Unclear
+from pyanalysis.counts.sources import Data
+from pyanalysis.counts.successes import UNNAMED_RUNS, checked_runs
+from pyanalysis.counts.tallies import Reading, Runs
+from pyanalysis.counts.typed import typed_counts
+from pyanalysis.counts.values import Value, count_of, quoted, values_of
+
+WAIT = re.compile(r"\b(pity|gaps?|waits?)\b|^(pulls|wishes|rolls|summons|tries|attempts)\b")
+MOST_STARS = 10  # a bare column of numbers no larger than this may be rarities
+
+
+def waits_in(data: Data, request: Request) -> Reading[Runs] | None:
+    """One run a success. None if the data are not of this kind."""
+    notes = ["each number is the pulls that one success took"]
+    if request.success is not None or request.layout:
+        return None
+    if data.contents:
+        tables = tables_in(data.contents, request, notes)
+        roles = Roles(next(iter(tables.values())), request)
+        if len(tables) > 1 or not (column := _column_of_waits(roles)):
+            return None
+        groups = roles.split((column,), roles.groups)
+        found: list[tuple[str, list[Value]]] = [
+            (name, [cell for cell in column.cells(rows) if cell is not None]) for name, rows in groups
+        ]
+        notes += roles.notes
+    else:
+        is_list = isinstance(data.source, list | tuple | np.ndarray)
+        cells = values_of(data.source) if is_list else typed_counts(str(data.source))
+        if not cells or set(cells) <= {0, 1}:
+            return None
+        found = [("", cells)]
+    items = tuple(_runs(name, cells) for name, cells in found if cells)
+    successes, pulls = sum(sum(runs.successes) for runs in items), sum(sum(runs.trials) for runs in items)
+    return Reading(items, f"{counted(successes, 'success', 'successes')} in {pulls:,} pulls", tuple(notes))
+
+
+def _runs(name: str, cells: list[Value]) -> Runs:
+    if 0 in (waits := [count_of(cell, "Each number of pulls") for cell in cells]):
+        raise InputError("A success takes at least 1 pull: count the one that succeeded too.")
+    # A last run with nothing in it marks even a single wait as a wait, and not as a total.
+    return checked_runs(name or UNNAMED_RUNS, [*((1, wait) for wait in waits), (0, 0)])
+
+
+def _column_of_waits(roles: Roles) -> Column | None:
+    others = [column for column in roles.free if column not in roles.chosen]
+    if len(roles.chosen) > 1 or (not roles.chosen and any(map(_says_what_came, others))):
+        return None
+    numeric = [c for c in roles.chosen or roles.free if c.is_numeric and max(c.numbers) > 1]
+    # A count of pulls so far only rises, and a counter beside each pull mostly rises by 1.
+    numeric = [
+        c
+        for c in numeric
+        if not is_index(c) and not (c.steps.size > 5 and np.median(c.steps) == 1 == np.median(abs(c.steps)))
+    ]
+    named = [column for column in numeric if column.is_named(WAIT)]
+    if len(named) > 1:
+        reason = (
+            f"Several columns could hold the pulls that each success took: {quoted(c.name for c in named)}."
+        )
+        raise Unclear(reason, *({"column": roles.table.option_for(column)} for column in named))
+    is_alone = len(numeric) == len(roles.chosen or roles.table.columns) == 1
+    bare = [column for column in numeric if is_alone and max(column.numbers) > MOST_STARS]
+    return next(iter(named or bare), None)
+
+
+def _says_what_came(column: Column) -> bool:
+    """Then not every row need be a success."""
+    is_count = column.is_named(headings.SUCCESSES) and column.is_numeric
+    return is_count or (column.is_named(headings.OUTCOME) and len(column.counts) > 1)
