@@ -3,14 +3,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 RUN := $(BIN)/pyanalysis
 BENCHMARKS := softmax_speed softmax_reference deep_run commands dice_speed reading_speed sbc_speed sbc_memory \
-	false_alarms correct_samplers many_parameters bridge_error dice_error_rates sbc_false_alarms sbc_fitters
+	false_alarms correct_samplers many_parameters bridge_error dice_error_rates question_error_rates sbc_false_alarms sbc_fitters
 
 # DATA is one argument whatever it holds, so it travels in the environment, not in the command's text.
 export GIVEN_DATA := $(value DATA)
-unexport DATA
+export GIVEN_A := $(value A)
+export GIVEN_B := $(value B)
+unexport DATA A B
 data_or = $(if $(GIVEN_DATA),"$$GIVEN_DATA",$(1))
 
-.PHONY: help setup compare dice sbc fit exact studies faults test lint bench clean
+.PHONY: help setup compare dice rate versus payout plan sbc fit exact studies faults test lint bench clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
@@ -23,6 +25,18 @@ compare: setup ## Judge Stan's posteriors and Bayes factors against the exact on
 dice: setup ## Judge whether dice are fair: yours with DATA=, or else four published ones
 	@$(RUN) dice $(call data_or,) --report reports/dice.html $(ARGS)
 
+rate: setup ## Judge a drop rate or a pity system: DATA=44/300 ARGS="--fair 20%"
+	@$(RUN) rate $(call data_or,dream-pearls) --report reports/rate.html $(ARGS)
+
+versus: setup ## Do two rates or dice differ? A=400/2000 B=300/2000, or DATA= for one file with both
+	@$(RUN) versus $(if $(GIVEN_A),"$$GIVEN_A" $(if $(GIVEN_B),"$$GIVEN_B"),$(call data_or,$(if $(ARGS),,wolf-white wolf-red))) --report reports/versus.html $(ARGS)
+
+payout: setup ## Judge a log of bets and wins: DATA=spins.csv ARGS="--fair 92% --top-prize 100"
+	@$(RUN) payout $(call data_or,$(if $(ARGS),,examples/spins.csv --paytable examples/paytable.csv)) --report reports/payout.html $(ARGS)
+
+plan: setup ## How many rolls, trials or spins would tell? ARGS="--sides 20 --bias 30%"
+	@$(RUN) plan $(ARGS)
+
 sbc: setup ## Calibrate a model by simulation; for your own, ARGS="--stan FILE --simulator FILE.py:NAME"
 	@$(RUN) sbc $(or $(MODEL),$(if $(findstring --simulator,$(ARGS)),,dirichlet)) $(ARGS)
 
@@ -32,8 +46,8 @@ fit: setup ## Fit one model in Stan, with the exact values beside it
 exact: setup ## Show the exact posterior and Bayes factor
 	@$(RUN) exact $(or $(MODEL),softmax) $(call data_or,foletta) $(ARGS)
 
-studies: setup ## Build the five worked studies, as reports/NAME.html
-	@status=0; for name in speedrun casino sharpshooter classics power; do \
+studies: setup ## Build the six worked studies, as reports/NAME.html
+	@status=0; for name in speedrun casino sharpshooter classics power collection; do \
 		$(RUN) study $$name --report reports/$$name.html $(ARGS) || status=$$?; echo; \
 	done; exit $$status
 

@@ -14,7 +14,7 @@ from scipy.special import chdtri
 import pyanalysis
 from pyanalysis.counts import fair_shares, read_dice
 from pyanalysis.fairness import order
-from pyanalysis.fairness.rule import RISK, Rule, is_biased_together
+from pyanalysis.fairness.rule import RISK, Rule
 from pyanalysis.fairness.simulate import first_verdicts, power, quantile, rolls_for_one_look
 
 SEED = int(sys.argv[1]) if len(sys.argv) > 1 else 0
@@ -23,6 +23,11 @@ rng = np.random.default_rng(SEED)
 
 def equal(sides):
     return np.full(sides, 1 / sides)
+
+
+def numbered(sides, **options):
+    """The rule for a die that can roll low or high."""
+    return Rule(equal(sides), values=np.arange(1.0, sides + 1) if sides > 2 else None, **options)
 
 
 def rate(chance):
@@ -73,23 +78,23 @@ def false_accusations():
     )
     cases = {
         "d2": (Rule(equal(2)), 2000),
-        "d6": (Rule(equal(6)), 2000),
-        "d20": (Rule(equal(20)), 2000),
-        "2d6": (Rule(np.array(fair_shares("2d6").shares)), 2000),
+        "d6": (numbered(6), 2000),
+        "d20": (numbered(20), 2000),
+        "2d6": (Rule(np.array(fair_shares("2d6").shares), values=np.arange(2.0, 13)), 2000),
         "rate 1/1000": (Rule(rate(0.001), is_rate=True), 20_000),
-        "d6, --face 6": (Rule(equal(6), suspect=5), 2000),
+        "d6, --face 6": (numbered(6, suspect=5), 2000),
         "rate 1/5, --direction low": (Rule(rate(0.2), is_rate=True, direction="low"), 2000),
     }
     for name, (rule, rolls) in cases.items():
         chi_square = chi_square_accuses(paths(rule.shares, rolls, 1000), rule.shares).any(axis=1)
-        row(name, f"{rolls:,}", share(ever(rule, rule.shares, "biased", rolls, 1000)), share(chi_square))
+        row(name, f"{rolls:,}", share(ever(rule, rule.shares, "biased", rolls, 2000)), share(chi_square))
 
-    bags = np.array([ever(Rule(equal(6), among=100), equal(6), "biased", 1000, 100) for _ in range(400)])
+    bags = np.array([ever(numbered(6, among=100), equal(6), "biased", 1000, 100) for _ in range(400)])
     chi_square = [chi_square_accuses(paths(equal(6), 1000, 100), equal(6)).any() for _ in range(20)]
     row("any of a bag of 100 d6", "1,000", share(bags.any(axis=1)), share(chi_square))
 
     rules = [Rule(rate(chance), is_rate=True) for chance in (1 / 2, 20 / 423)]
-    together = is_biased_together(rules, [paths(rule.shares, 1000, 500) for rule in rules])
+    together = sum(rule.log_evidence(paths(rule.shares, 1000, 500)) for rule in rules) >= math.log(1 / RISK)
     row("rates 1/2 and 20/423 combined", "1,000", share(together.any(axis=1)), "")
 
 
@@ -130,7 +135,7 @@ def fair_verdicts():
         (6, 25_000, 500, 9500),
         (20, 100_000, 150, 51_000),
     ):
-        rule = Rule(equal(sides), tolerance=0.1)
+        rule = numbered(sides, tolerance=0.1)
         first = first_verdicts(rule, rule.shares, "fair", every_ten(rolls), runs, rng)
         wrong = [ever(rule, loaded(sides, bias), "fair", rolls, runs) for bias in (0.1001, -0.1001)]
         planned = rolls_for_one_look(replace(rule, planned=True), rule.shares, "fair", 0.5, 2000, rng)
@@ -170,7 +175,7 @@ def powers():
     runs = 10_000
     for name, (truth, rolls, target) in cases.items():
         free, planned = (
-            power(Rule(equal(6), planned=way), truth, "biased", rolls, runs, rng) for way in (False, True)
+            power(numbered(6, planned=way), truth, "biased", rolls, runs, rng) for way in (False, True)
         )
         chi_square = chi_square_accuses(rng.multinomial(rolls, truth, runs), equal(6))
         row(name, f"{rolls:,}", share(free, runs), target, share(planned, runs), share(chi_square))

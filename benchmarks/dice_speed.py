@@ -1,4 +1,4 @@
-"""How long `pyanalysis dice` takes, side by side with importing pandas and scipy.stats.
+"""How long `dice`, `plan` and `payout` take, side by side with importing pandas and scipy.stats.
 
 Run on a quiet machine: .venv/bin/python benchmarks/dice_speed.py [REPEATS]
 """
@@ -12,8 +12,9 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-REPEATS = int(sys.argv[1]) if len(sys.argv) > 1 else 7
+REPEATS = int(sys.argv[1]) if len(sys.argv) > 1 else 3
 IMPORTS = "import pandas, scipy.stats"
 # How many dice of each kind, their faces, and the rolls of each: the shape of a real collection of 95.
 COLLECTION = {
@@ -45,6 +46,20 @@ def one_roll_a_line(rng):
     return "roll\n" + "\n".join(rng.choice(list("123456"), 10_000_000).tolist()) + "\n"
 
 
+def bag(rng):
+    names = np.repeat([f"die {number}" for number in range(1000)], 200)
+    return pd.DataFrame({"die": names, "roll": rng.integers(1, 21, names.size)}).to_csv(index=False)
+
+
+def spins(rng, size=1_000_000):
+    bets = rng.choice([0.2, 0.5, 1, 2, 5], size)
+    wins = (bets * rng.choice([0, 1, 2, 5, 20, 100], size, p=[0.729, 0.15, 0.08, 0.03, 0.008, 0.003])).round(
+        2
+    )
+    log = {"spin": range(size), "bet": bets, "win": wins, "balance": np.cumsum(wins - bets).round(2)}
+    return pd.DataFrame(log).to_csv(index=False)
+
+
 def seconds(*arguments):
     """Wall time and CPU time of one fresh Python process."""
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
@@ -62,24 +77,25 @@ def side_by_side(ours, baseline):
 
 
 def main():
+    and_reading = IMPORTS + "; pandas.read_csv({!r})"
     cases = [
-        ("1,000 digits on a line", digits_on_a_line, IMPORTS, 1.5),
-        ("95 dice in a long table", long_table, IMPORTS, 3),
-        (
-            "Ten million rolls, against the imports plus read_csv",
-            one_roll_a_line,
-            IMPORTS + "; pandas.read_csv({!r})",
-            2,
-        ),
+        ("1,000 digits on a line", digits_on_a_line, "dice {}", IMPORTS, 1.5),
+        ("95 dice in a long table", long_table, "dice {}", IMPORTS, 3),
+        ("A bag of 1,000 d20s", bag, "dice {}", IMPORTS, 2),
+        ("The same as JSON", bag, "dice {} --json", IMPORTS, 2),
+        ("A plan for a d6", None, "plan --sides 6 --bias 20%", IMPORTS, 2),
+        ("Ten million rolls, against the imports plus read_csv", one_roll_a_line, "dice {}", and_reading, 2),
+        ("A million spins, against the same", spins, "payout {} --fair 92% --top-prize 100", and_reading, 2),
     ]
-    print("| File | dice | Baseline | Ratio | Ratio of CPU time | Target |")
+    print("| Case | Ours | Baseline | Ratio | Ratio of CPU time | Target |")
     print("|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        for name, write, baseline, target in cases:
-            path = Path(folder, f"{write.__name__}.csv")
-            path.write_text(write(np.random.default_rng(0)))
+        for name, write, command, baseline, target in cases:
+            path = Path(folder, "data.csv")
+            path.write_text(write(np.random.default_rng(0)) if write else "")
             (wall, cpu), (base_wall, base_cpu) = side_by_side(
-                ["-m", "pyanalysis", "dice", str(path)], ["-c", baseline.format(str(path))]
+                ["-m", "pyanalysis", *(word.format(path) for word in command.split())],
+                ["-c", baseline.format(str(path))],
             )
             ratios = f"{wall / base_wall:.2f} | {cpu / base_cpu:.2f}"
             print(f"| {name} | {wall:.2f} s | {base_wall:.2f} s | {ratios} | ≤ {target} |", flush=True)

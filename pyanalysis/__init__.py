@@ -11,7 +11,10 @@ if TYPE_CHECKING:
     from pyanalysis.core.errors import InputError as InputError
     from pyanalysis.core.errors import Question as Question
     from pyanalysis.core.errors import RunError as RunError
+    from pyanalysis.fairness.assertion import assert_fair as assert_fair
+    from pyanalysis.fairness.comparisons.versus import versus as versus
     from pyanalysis.fairness.dice.dice import dice as dice
+    from pyanalysis.fairness.payouts.payout import payout as payout
     from pyanalysis.fairness.plans.plan import plan as plan
     from pyanalysis.fairness.rates.rate import rate as rate
     from pyanalysis.planted_faults.faults import faults as faults
@@ -40,6 +43,9 @@ _HOMES = {
     "sbc": "validation.calibration.sbc",
     "doctor": "backends.stan.doctor",
     "dice": "fairness.dice.dice",
+    "assert_fair": "fairness.assertion",
+    "versus": "fairness.comparisons.versus",
+    "payout": "fairness.payouts.payout",
     "plan": "fairness.plans.plan",
     "rate": "fairness.rates.rate",
     "study": "studies.study",

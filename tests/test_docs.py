@@ -38,7 +38,9 @@ def blocks(language):
 
 
 def lines(program):
-    words = [shlex.split(line, comments=True) for code in blocks("sh") for line in code.splitlines()]
+    in_tables = re.findall(r"\| `(pyanalysis .*)` \|", PAGES[0].read_text())
+    shown = [*in_tables, *(line for code in blocks("sh") for line in code.splitlines())]
+    words = [shlex.split(line, comments=True) for line in shown]
     return sorted({tuple(line[1:]) for line in words if line and line[0] == program})
 
 

@@ -27,6 +27,8 @@ for command in (
     calibration.sbc,
     fairness.dice,
     fairness.rate,
+    fairness.versus,
+    fairness.payout,
     fairness.plan,
     studies.study,
     validation.doctor,

@@ -1,4 +1,4 @@
-"""The commands `dice`, `rate` and `plan`."""
+"""The commands `dice`, `rate`, `versus`, `payout` and `plan`."""
 
 from typing import Annotated
 
@@ -20,7 +20,9 @@ from pyanalysis.cli.shared import (
 )
 
 Face = Annotated[str | None, option("F", "A face that was suspected before the rolls.")]
-Direction = Annotated[str | None, option("low|high", "For a rate: only this way of being wrong matters.")]
+Direction = Annotated[
+    str | None, option("low|high", "Only this way of being off counts. Choose it beforehand.")
+]
 PickedFrom = Annotated[int | None, option("N", "It was singled out among N after the results were seen.")]
 Planned = Annotated[
     bool, typer.Option("--planned", help="The count was fixed beforehand: use stronger one-look tests.")
@@ -28,6 +30,13 @@ Planned = Annotated[
 ForecastSeed = Annotated[
     int, option("N", "For the forecast of what more data would buy. No verdict uses it.")
 ]
+Risk = Annotated[str | None, option("P", "How often a verdict may be wrong. By default, 5%.")]
+Details = Annotated[bool, typer.Option("--details", help="Also print the evidence and the other figures.")]
+Check = Annotated[
+    bool, typer.Option("--check", help="Exit with 1 if biased or different, and 3 if undecided.")
+]
+TopPrize = Annotated[str | None, option("X", "The most that a spin can win, as a multiple of its bet.")]
+Paytable = Annotated[str | None, option("FILE", "Each prize, as a multiple of the bet, and its chance.")]
 
 
 def dice(
@@ -47,17 +56,21 @@ def dice(
     tolerance: Annotated[str, option("T", "How far a fair face may be off, as a part of its share.")] = "0.1",
     planned: Planned = False,
     face: Face = None,
+    direction: Direction = None,
     picked_from: PickedFrom = None,
+    risk: Risk = None,
     column: Column = None,
     by: By = None,
     layout: Layout = None,
     sheet: Sheet = None,
     seed: ForecastSeed = 0,
+    details: Details = False,
+    check: Check = False,
     json: Json = False,
     csv: Csv = False,
     report: Report = None,
 ) -> None:
-    """Is each die fair? The verdict holds however often you look."""
+    """Is this die fair, or this bag of dice? The verdict holds however often you look."""
     call("dice", **locals())
 
 
@@ -72,6 +85,12 @@ def rate(
     fair: Annotated[
         list[str] | None, option("R", "What the rate should be: 0.2, 20% or 20/423. One a DATA.")
     ] = None,
+    guarantee: Annotated[
+        int | None, option("N", "Pity: a success is promised by this pull. --fair is the base chance.")
+    ] = None,
+    ramp: Annotated[
+        str | None, option("N:STEP", "Soft pity: 74:6% adds 6 points at each pull from the 74th.")
+    ] = None,
     prior: Annotated[
         str | None, option("NAME|A,B", "laplace (the default), jeffreys, or Beta shapes.")
     ] = None,
@@ -85,6 +104,7 @@ def rate(
     direction: Direction = None,
     planned: Planned = False,
     picked_from: PickedFrom = None,
+    risk: Risk = None,
     stopping: Annotated[
         str, option("trials|successes", "What ended each run. The answer is the same.")
     ] = "trials",
@@ -94,13 +114,66 @@ def rate(
     layout: Layout = None,
     sheet: Sheet = None,
     seed: ForecastSeed = 0,
+    details: Details = False,
+    check: Check = False,
     json: Json = False,
     csv: Csv = False,
     report: Report = None,
 ) -> None:
-    """Is the rate what it should be? Several data sets combine into one answer."""
+    """Is a drop rate or a pity system as published? Several data sets combine into one answer."""
     options = dict(locals())
     call("rate", *options.pop("data"), **options)
+
+
+def versus(
+    a: Annotated[
+        str, typer.Argument(metavar="A", help="Successes in trials such as 44/300, a tally or a file.")
+    ],
+    b: Annotated[
+        str | None, typer.Argument(metavar="B", help="Likewise. Leave it out if A holds both.")
+    ] = None,
+    tolerance: Annotated[
+        str | None, option("T", "How far apart they may be, as a part of the smaller. Needed to say same.")
+    ] = None,
+    risk: Risk = None,
+    sides: Sides = None,
+    column: Column = None,
+    by: By = None,
+    success: Success = None,
+    layout: Layout = None,
+    sheet: Sheet = None,
+    details: Details = False,
+    check: Check = False,
+    json: Json = False,
+    csv: Csv = False,
+    report: Report = None,
+) -> None:
+    """Do two rates or two dice differ? Before and after a patch, or two players."""
+    call("versus", **locals())
+
+
+def payout(
+    log: Annotated[str, typer.Argument(metavar="LOG", help="A file with each spin's bet and win, or -.")],
+    fair: Annotated[str | None, option("R", "The return to player that is claimed, such as 92%.")] = None,
+    top_prize: TopPrize = None,
+    paytable: Paytable = None,
+    bet: Annotated[str | None, option("COLUMN", "The amounts bet, if the header does not say.")] = None,
+    win: Annotated[str | None, option("COLUMN", "The amounts won, if the header does not say.")] = None,
+    tolerance: Annotated[
+        str | None, option("T", "How far a fair return may be off, as a part of itself. Needed to say fair.")
+    ] = None,
+    direction: Direction = None,
+    picked_from: PickedFrom = None,
+    risk: Risk = None,
+    sheet: Sheet = None,
+    details: Details = False,
+    check: Check = False,
+    json: Json = False,
+    csv: Csv = False,
+    report: Report = None,
+) -> None:
+    """Does a slot machine pay back what it claims?"""
+    call("payout", **locals())
 
 
 def plan(
@@ -121,11 +194,14 @@ def plan(
     face: Face = None,
     direction: Direction = None,
     picked_from: PickedFrom = None,
+    top_prize: TopPrize = None,
+    paytable: Paytable = None,
+    risk: Risk = None,
     simulations: Annotated[int | None, option("N", "How many runs to simulate.")] = None,
     seed: Seed = None,
     json: Json = False,
     csv: Csv = False,
     report: Report = None,
 ) -> None:
-    """How many rolls or trials expose a given bias, or show a fair die to be fair?"""
+    """How many rolls, trials or spins expose a given bias, or prove fairness?"""
     call("plan", **locals())

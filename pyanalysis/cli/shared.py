@@ -14,6 +14,7 @@ from pyanalysis.core.files import page_destination
 from pyanalysis.core.progress import say
 
 EXIT_STATUS = {"fail": 1, "inconclusive": 3, "broken": 4}
+CHECKED_STATUS = {"biased": 1, "different": 1, "undecided": 3}
 
 
 def option(metavar: str, explanation: str) -> typer.models.OptionInfo:
@@ -36,11 +37,18 @@ Jobs = Annotated[int | None, typer.Option(help="Processes at once. By default, o
 
 
 def call(
-    function: str, *data: str, json: bool, csv: bool = False, report: Path | None = None, **options: Any
+    function: str,
+    *data: str,
+    json: bool,
+    csv: bool = False,
+    report: Path | None = None,
+    check: bool = False,
+    **options: Any,
 ) -> None:
     """Show what the public function of this name returns, and exit with the status of its verdict.
 
-    An option that was not given keeps the function's own default.
+    An option that was not given keeps the function's own default. With `check`, a verdict on fairness
+    counts as a check's does.
     """
     from pyanalysis.cli.questions import answer_to, words_with
     from pyanalysis.report.spreadsheet import as_csv
@@ -69,7 +77,7 @@ def call(
         say(f"Wrote the report to {printable(str(file))}")
     if unsaved:
         raise unsaved
-    raise typer.Exit(EXIT_STATUS.get(getattr(result, "verdict", ""), 0))
+    raise typer.Exit((CHECKED_STATUS if check else EXIT_STATUS).get(getattr(result, "verdict", ""), 0))
 
 
 def _print(text: str, encoding: str | None) -> None:

@@ -7,7 +7,7 @@ import typer
 from pyanalysis.cli.shared import Csv, Jobs, Json, Report, Seed, call
 
 Name = Annotated[
-    str, typer.Argument(metavar="NAME", help="speedrun, casino, sharpshooter, classics or power.")
+    str, typer.Argument(metavar="NAME", help="speedrun, casino, sharpshooter, classics, power or collection.")
 ]
 
 

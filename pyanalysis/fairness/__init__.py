@@ -1,4 +1,4 @@
 """Verdicts on dice and rates that stay valid however often one looks. Nothing here needs Stan.
 
-The public functions are in `dice`, `rate` and `plan`, and every verdict comes from `rule.Rule`.
+A folder holds each command. What they share is here: `rule.Rule` gives every verdict on a die or a rate.
 """

@@ -3,6 +3,7 @@
 Each figure is computed when first asked for, so that a large bag stays quick.
 """
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,8 @@ from pyanalysis.fairness.order import Order, examine_order
 from pyanalysis.fairness.rule import Rule, Verdict
 from pyanalysis.fairness.simulate import forecast
 from pyanalysis.reference.numerics import Floats
+
+LOG_HINT = math.log(2)  # evidence from which counts look suspicious
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,7 +47,9 @@ class Judged[Data: (Tally, Runs)](ABC):
 
     @cached_property
     def verdict(self) -> Verdict:
-        return self.rule.verdict(self.counts)
+        # Outcomes that are not random can come up as evenly as they like, and are still not fair.
+        is_fair = self.within_tolerance and not self.is_streaky
+        return self.rule.verdict_from(self.log_evidence, self.p_value, is_fair)
 
     @cached_property
     def log_bf10(self) -> float:
@@ -53,7 +58,7 @@ class Judged[Data: (Tally, Runs)](ABC):
 
     @cached_property
     def log_evidence(self) -> float:
-        """What an unplanned verdict rests on: `log_bf10`, unless a face or a direction was named."""
+        """What an unplanned verdict rests on."""
         return float(self.rule.log_evidence(self.counts))
 
     @cached_property
@@ -73,6 +78,17 @@ class Judged[Data: (Tally, Runs)](ABC):
     @cached_property
     def order(self) -> Order | None:
         return examine_order(self.sequence, self.rule.shares, self.rule.bar)
+
+    @property
+    def is_streaky(self) -> bool:
+        return bool(self.order and self.order.depends_on_last_roll)
+
+    @property
+    def looks_odd(self) -> bool:
+        """Whether it would be too kind to say that the counts look fair."""
+        if self.p_value is not None:
+            return self.p_value <= 2 / self.rule.bar
+        return self.log_evidence >= LOG_HINT
 
     @cached_property
     def rolls_for_fair(self) -> int | None:

@@ -8,16 +8,18 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betainc, betaincc, logsumexp, xlog1py
+from scipy.special import betainc, betaincc, xlog1py
 
 from pyanalysis.reference import dirichlet
 from pyanalysis.reference.beta import Beta
-from pyanalysis.reference.numerics import Floats, floats
+from pyanalysis.reference.numerics import Floats, floats, log_gamma_peak
 
 type Direction = Literal["low", "high"]
 
 PRIORS = 25
 NARROWEST = 62_500  # a typical face's prior count, which puts its sd at 0.4% of its share
+MOST_TABULATED = 10**6  # with more rolls, the faces' terms are too large to cancel exactly
+FEWEST_ALIKE = 50  # counts with one share, from which a table of them saves time
 
 
 def priors(shares: ArrayLike) -> Floats:
@@ -30,7 +32,29 @@ def priors(shares: ArrayLike) -> Floats:
 
 def log_bayes_factor(counts: ArrayLike, shares: ArrayLike) -> Floats:
     """log BF10 of the mixture against the fair shares."""
-    return log_mean(log_factors(counts, shares, against=shares))
+    return log_mean(log_fair_factors(counts, priors(shares)))
+
+
+def log_fair_factors(counts: ArrayLike, shapes: Floats) -> Floats:
+    """The log Bayes factor of each row of Dirichlet shapes against its mean, which all rows share."""
+    counts, totals = floats(counts), shapes.sum(axis=-1, keepdims=True)
+    rolls = counts.sum(axis=-1, keepdims=True)
+    kinds, faces = np.unique(shapes[..., 0, :], return_index=True)
+    if shapes.ndim > 2 or rolls.max(initial=0) > MOST_TABULATED or counts.size < FEWEST_ALIKE * kinds.size:
+        return dirichlet.log_bayes_factor(counts[..., None, :], shapes, shapes / totals)
+    by_face = (
+        _log_rises(counts[..., shapes[0] == shape], shapes[:, face])
+        for shape, face in zip(kinds, faces, strict=True)
+    )
+    return sum(by_face, -_log_rises(rolls, totals[:, 0]))
+
+
+def _log_rises(counts: Floats, shapes: Floats) -> Floats:
+    """log Γ(a + c) / Γ(a) aᶜ for each shape a, summed over the counts' last axis. Each count is done once."""
+    distinct, place = np.unique(counts, return_inverse=True)
+    c = distinct[:, None]
+    table = (shapes + c) * np.log1p(c / shapes) - c - log_gamma_peak(shapes + c) + log_gamma_peak(shapes)
+    return table[place.reshape(counts.shape)].sum(axis=-2)
 
 
 def log_factors(counts: ArrayLike, shares: ArrayLike, *, against: ArrayLike) -> Floats:
@@ -72,7 +96,13 @@ def against_the_rest(part: ArrayLike, whole: ArrayLike) -> Floats:
 def log_mean(log_values: ArrayLike) -> Floats:
     """The log of the mean over the last axis. A mean of e-values is an e-value."""
     log_values = floats(log_values)
-    return logsumexp(log_values, axis=-1) - np.log(log_values.shape[-1])
+    return log_sum(log_values) - np.log(log_values.shape[-1])
+
+
+def log_sum(log_values: Floats, weights: ArrayLike = 1.0) -> Floats:
+    """The log of a weighted sum over the last axis. SciPy's costs ten times as much on small arrays."""
+    peak = log_values.max(axis=-1)
+    return peak + np.log((np.exp(log_values - peak[..., None]) * floats(weights)).sum(axis=-1))
 
 
 def _log_mass(shapes: Floats, rate: float, direction: Direction) -> Floats:

@@ -1,4 +1,4 @@
-"""Streaks, and dependence on the last roll: a finding of its own, apart from the verdict.
+"""Streaks, and dependence on the last roll: a finding of its own, which stands in the way of `fair`.
 
 The evidence is the likelihood under two kinds of memory over the best likelihood that independent rolls
 can have. That is an e-value whatever the die's shares are, so a merely biased die is not called streaky.
@@ -73,7 +73,7 @@ def log_evidence(sequence: np.ndarray, shares: Floats) -> float:
     if faces <= MOST_FACES_FOR_PAIRS:
         # The other gives each last face a die of its own.
         pairs = np.bincount(last.astype(np.int16) * faces + following, minlength=faces**2)
-        by_last_face = mixture.log_factors(pairs.reshape(faces, faces), shares, against=shares)
+        by_last_face = mixture.log_fair_factors(pairs.reshape(faces, faces), mixture.priors(shares))
         memories.append(mixture.log_mean(by_last_face.sum(axis=0)))
     return float(mixture.log_mean(memories) - mixture.surprise(arrivals, shares))
 

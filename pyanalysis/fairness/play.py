@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from pyanalysis.fairness.anytime import mean_interval
+from pyanalysis.fairness.mixture import Direction
 from pyanalysis.fairness.rule import Rule
 from pyanalysis.reference.numerics import Floats
 
@@ -19,9 +20,14 @@ class Chances:
     intervals: Floats
 
     @classmethod
-    def of(cls, rule: Rule, hits: Floats, rolls: int, fair: Floats, risk: float) -> "Chances":
-        seen = hits / rolls if rolls else np.full(hits.shape, np.nan)
+    def of(cls, rule: Rule, hits: Floats, rolls: ArrayLike, fair: Floats, risk: float) -> "Chances":
+        """Leading axes of `hits`, and all those of `rolls`, are dice."""
+        rolls = np.asarray(rolls)[..., None]
+        seen = hits / np.where(rolls > 0, rolls, np.nan)
         return cls(seen, fair, rule.interval(hits, rolls, fair, risk))
+
+    def of_die(self, row: int) -> "Chances":
+        return Chances(self.seen[row], self.fair, self.intervals[row])
 
     @property
     def gaps(self) -> Floats:
@@ -45,15 +51,13 @@ class MeanRoll:
     fair: float
     interval: tuple[float, float]
 
+    @property
+    def leans(self) -> Direction | None:
+        """Which way the interval shows it to be off."""
+        return "low" if self.interval[1] < self.fair else "high" if self.interval[0] > self.fair else None
+
 
 def target_chances(rule: Rule, counts: Floats) -> Chances:
     """The chance to roll each face or higher, from the second face up."""
-    hits, fair = (np.cumsum(values[::-1])[::-1][1:] for values in (counts, rule.shares))
-    return Chances.of(rule, hits, round(counts.sum()), np.minimum(fair, 1), rule.interval_risk)
-
-
-def mean_roll(rule: Rule, counts: Floats, values: Floats) -> MeanRoll:
-    seen = counts @ values / counts.sum() if counts.any() else np.nan
-    return MeanRoll(
-        float(seen), float(rule.shares @ values), mean_interval(counts, values, rule.interval_risk)
-    )
+    hits, fair = (np.cumsum(values[..., ::-1], axis=-1)[..., -2::-1] for values in (counts, rule.shares))
+    return Chances.of(rule, hits, np.round(counts.sum(axis=-1)), np.minimum(fair, 1), rule.interval_risk)

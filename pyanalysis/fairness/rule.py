@@ -1,14 +1,14 @@
 """The one place where counts become a verdict, for real data and simulations alike."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pyanalysis.fairness import anytime, mixture, planned
+from pyanalysis.fairness import anytime, lean, mixture, planned
 from pyanalysis.fairness.mixture import Direction, against_the_rest
 from pyanalysis.reference.numerics import Floats, floats
 
@@ -17,6 +17,8 @@ type Claim = Literal["biased", "fair"]
 type Flags = NDArray[np.bool_]
 
 RISK = 0.05
+LEAN = 1 / 3
+"""The part of a numbered die's evidence that goes to its rolling low or high."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,22 +33,25 @@ class Rule:
     is_rate: bool = False
     """The outcomes are success and failure, and the tolerance applies to success alone."""
     direction: Direction | None = None
-    """For a rate: the only way of being wrong that matters."""
+    """For a rate or a numbered die: the only way of being wrong that counts as biased."""
     suspect: int | None = None
     """The position of a face that was suspected beforehand."""
     among: int = 1
     """How many dice share the risk of a false accusation."""
     picked_from: int = 1
     """How many dice this one was picked from for its results. That taints every claim about it."""
+    values: Floats | None = None
+    """The faces' numbers, if the die can be said to roll low or high."""
+    risk: float = RISK
 
     @property
     def bar(self) -> float:
         """The evidence that accuses, and the inverse of the p-value that does."""
-        return max(self.among, self.picked_from) / RISK
+        return max(self.among, self.picked_from) / self.risk
 
     @property
     def interval_risk(self) -> float:
-        return RISK / self.picked_from
+        return self.risk / self.picked_from
 
     @property
     def fair_risk(self) -> float:
@@ -55,24 +60,28 @@ class Rule:
 
     def settings(self) -> dict[str, Any]:
         """What the JSON records of the question."""
-        return {
-            name: getattr(self, name) for name in ("tolerance", "planned", "direction", "picked_from", "bar")
-        }
+        shown = ("tolerance", "planned", "direction", "picked_from", "bar", "risk")
+        return {name: getattr(self, name) for name in shown}
 
     def band(self, share: float) -> tuple[float, float]:
         """The chances that count as fair for one share."""
         if self.tolerance is None:
             return share, share
-        low = 0.0 if self.direction == "high" else share * (1 - self.tolerance)
-        high = 1.0 if self.direction == "low" else min(1.0, share * (1 + self.tolerance))
+        side = self.direction if self.values is None else None
+        low = 0.0 if side == "high" else share * (1 - self.tolerance)
+        high = 1.0 if side == "low" else min(1.0, share * (1 + self.tolerance))
         return low, high
 
     def log_evidence(self, counts: ArrayLike) -> Floats:
         """The log of the e-value that the verdict rests on, unless the rolls were planned."""
         counts = floats(counts)
-        if self.direction:
+        if self.direction and self.values is None:
             return mixture.log_one_sided_factor(counts, self.shares, self.direction)
+        if self.direction:
+            return self.log_lean(counts)
         whole = mixture.log_bayes_factor(counts, self.shares)
+        if self.values is not None:
+            whole = np.logaddexp(math.log1p(-LEAN) + whole, math.log(LEAN) + self.log_lean(counts))
         if self.suspect is None:
             return whole
         face = mixture.log_bayes_factor(
@@ -82,10 +91,17 @@ class Rule:
         # Accusing on either would add their risks. Their average keeps to one.
         return mixture.log_mean(np.stack([whole, face], axis=-1))
 
+    def log_lean(self, counts: ArrayLike) -> Floats:
+        """The log of the e-value for rolling low or high."""
+        assert self.values is not None
+        return mixture.log_mean(lean.log_factors(counts, self.shares, self.values, self.direction))
+
     def p_value(self, counts: ArrayLike) -> Floats:
         """The p-value that the verdict rests on if the rolls were planned."""
         counts = floats(counts)
         rolls = counts.sum(axis=-1)
+        if self.direction and self.values is not None:
+            return lean.p_value(counts, self.shares, self.values, self.direction)
         if self.direction:
             return planned.tail(counts[..., 0], rolls, self.shares[0], self.direction)
         whole = planned.p_value(counts, self.shares)
@@ -132,7 +148,18 @@ class Rule:
         return fair
 
     def verdict(self, counts: ArrayLike) -> Verdict:
-        return combined_verdict([self], [counts])
+        return (
+            "biased"
+            if self.is_biased(counts)
+            else "fair"
+            if self.is_within_tolerance(counts)
+            else "undecided"
+        )
+
+    def verdict_from(self, log_evidence: float, p_value: float | None, is_within: bool) -> Verdict:
+        """The same, from figures that are at hand."""
+        is_biased = log_evidence >= math.log(self.bar) if p_value is None else p_value <= 1 / self.bar
+        return "biased" if is_biased else "fair" if is_within else "undecided"
 
     def _edges(self, counts: Floats) -> Iterator[tuple[Floats, float, float, Direction]]:
         """Each edge of a band, the count nearest to it, and the side on which that count must lie."""
@@ -149,30 +176,3 @@ class Rule:
         if self.planned:
             return planned.tail(hits, rolls, edge, side) <= self.fair_risk / 2
         return anytime.rules_out(hits, rolls, share, edge, self.fair_risk)
-
-
-def combined_log_evidence(rules: Sequence[Rule], counts: Sequence[ArrayLike]) -> Floats:
-    """Independent data sets' e-values multiply, in whatever order their trials were made."""
-    return np.sum([rule.log_evidence(own) for rule, own in zip(rules, counts, strict=True)], axis=0)
-
-
-def combined_p_value(rules: Sequence[Rule], counts: Sequence[ArrayLike]) -> Floats:
-    p_values = [rule.p_value(own) for rule, own in zip(rules, counts, strict=True)]
-    return planned.combined_p_value(np.stack(p_values, axis=-1))
-
-
-def is_biased_together(rules: Sequence[Rule], counts: Sequence[ArrayLike]) -> Flags:
-    """For data sets whose rules differ only in their shares."""
-    first = rules[0]
-    if len(rules) == 1:
-        return first.is_biased(counts[0])
-    if first.planned:
-        return combined_p_value(rules, counts) <= 1 / first.bar
-    return combined_log_evidence(rules, counts) >= math.log(first.bar)
-
-
-def combined_verdict(rules: Sequence[Rule], counts: Sequence[ArrayLike]) -> Verdict:
-    if is_biased_together(rules, counts):
-        return "biased"
-    all_within = all(rule.is_within_tolerance(own) for rule, own in zip(rules, counts, strict=True))
-    return "fair" if all_within else "undecided"

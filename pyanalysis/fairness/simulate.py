@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import replace
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyanalysis.fairness.rule import Claim, Rule
+from pyanalysis.fairness.rule import Claim, Flags, Rule
 from pyanalysis.reference.numerics import Floats
 
 MOST_ROLLS = 10**15
@@ -15,15 +16,21 @@ LOOK_GROWTH = 1.015  # in a long run, looking more often than this hardly brings
 COUNTS_AT_ONCE = 30_000
 
 
+class Judge(Protocol):
+    """A `Rule`, or one for payouts."""
+
+    def gives(self, claim: Claim, counts: ArrayLike) -> Flags: ...
+
+
 def power(
-    rule: Rule, truth: ArrayLike, claim: Claim, rolls: int, runs: int, rng: np.random.Generator
+    rule: Judge, truth: ArrayLike, claim: Claim, rolls: int, runs: int, rng: np.random.Generator
 ) -> float:
     """The share of runs whose verdict is `claim` at a single look, when the real shares are `truth`."""
     return float(np.isfinite(first_verdicts(rule, truth, claim, [rolls], runs, rng)).mean())
 
 
 def first_verdicts(
-    rule: Rule,
+    rule: Judge,
     truth: ArrayLike,
     claim: Claim,
     looks: ArrayLike,
@@ -55,7 +62,7 @@ def first_verdicts(
 
 
 def rolls_until_verdict(
-    rule: Rule, truth: Floats, claim: Claim, chance: float, runs: int, rng: np.random.Generator
+    rule: Judge, truth: Floats, claim: Claim, chance: float, runs: int, rng: np.random.Generator
 ) -> Floats:
     """`first_verdicts` for someone who looks as they go, until a share `chance` of runs have the verdict."""
     scale = _rolls_without_luck(rule, truth, claim)
@@ -69,7 +76,7 @@ def rolls_until_verdict(
 
 
 def rolls_for_one_look(
-    rule: Rule, truth: Floats, claim: Claim, chance: float, runs: int, rng: np.random.Generator
+    rule: Judge, truth: Floats, claim: Claim, chance: float, runs: int, rng: np.random.Generator
 ) -> int | None:
     """The rolls after which a single look gives the verdict with this chance, to within 1%."""
     scale = _rolls_without_luck(rule, truth, claim)
@@ -103,10 +110,10 @@ def quantile(first: Floats, chance: float) -> int | None:
     return int(rolls) if math.isfinite(rolls) else None
 
 
-def _rolls_without_luck(rule: Rule, truth: Floats, claim: Claim) -> int | None:
+def _rolls_without_luck(rule: Judge, truth: Floats, claim: Claim) -> int | None:
     """The first power of two at which the expected counts give the verdict: where to start looking."""
     # A planned test would tabulate its statistic at every size, and the scale is the same without.
-    plain = replace(rule, planned=False)
+    plain = replace(rule, planned=False) if isinstance(rule, Rule) else rule
     for rolls in 2 ** np.arange(int(math.log2(MOST_ROLLS)) + 1):
         if plain.gives(claim, rolls * truth):
             return int(rolls)

@@ -1,16 +1,49 @@
-"""Phrases that dice, rates and plans share."""
+"""Phrases that the commands share."""
 
 import math
 from collections.abc import Iterable, Sequence
+from typing import Protocol
 
 from pyanalysis.core.words import counted, from_log, odds, percent, rounded_up, to_precision
 from pyanalysis.fairness.judged_counts import Judged
 from pyanalysis.fairness.order import Order
-from pyanalysis.fairness.rule import RISK, Rule
+from pyanalysis.fairness.rule import Rule
 
-HINT = 2  # evidence from which "no sign of bias" would overstate the case
 MOST_NAMED = 5
-SURE = percent(1 - RISK)
+NEEDS_TOLERANCE = "To prove it fair, say how far off is too little to matter, as in --tolerance 10%."
+
+
+class Promised(Protocol):
+    @property
+    def risk(self) -> float: ...
+
+    @property
+    def planned(self) -> bool: ...
+
+
+def sure(rule: Promised) -> str:
+    return percent(1 - rule.risk, 9)
+
+
+def promise(rule: Promised, details: bool) -> str:
+    """The last words of an answer."""
+    when = "if the count was fixed beforehand" if rule.planned else "however often you check"
+    more = "" if details else " --details shows the evidence."
+    return f"A verdict is wrong at most {percent(rule.risk, 3)} of the time, {when}.{more}"
+
+
+def go_on(rule: Promised, plural: str) -> str:
+    if rule.planned:
+        return f"A planned test cannot be extended, so start afresh with more {plural}."
+    return f"Add more {plural} and run this again."
+
+
+def not_random(noun: str, whose: str = "") -> str:
+    return (
+        f"Each {noun} depends on the one before{whose}. Check that the log was not sorted or made "
+        "up, and how "
+        f"the {noun}s were made, because the figures here assume that they are independent."
+    )
 
 
 def at_most(bound: float) -> str:
@@ -68,7 +101,7 @@ def came_up(share: float, fair: float) -> str:
 
 
 def within(rule: Rule) -> str:
-    side = f" on the {rule.direction} side" if rule.direction else ""
+    side = f" on the {rule.direction} side" if rule.direction and rule.values is None else ""
     return f"fair to within {percent(rule.tolerance or 0, 4)}{side}"
 
 
@@ -76,7 +109,7 @@ def evidence_cell(log_evidence: float, p_value: float | None) -> str:
     """What the verdict rests on, for a table."""
     if p_value is not None:
         return "< 1e-11" if p_value < 1e-11 else f"{p_value:.2g}"
-    return from_log(log_evidence)
+    return "proof" if log_evidence == math.inf else from_log(log_evidence)
 
 
 def verdict_cell(judged: Judged) -> str:
@@ -94,50 +127,43 @@ def evidence_title(rule: Rule) -> str:
     return "p-value" if rule.planned else "Evidence"
 
 
-def sign_of_bias(log_evidence: float, p_value: float | None) -> str:
-    hinted = log_evidence >= math.log(HINT) if p_value is None else p_value <= 2 * RISK
-    return "a hint of bias, short of proof" if hinted else "no sign of bias"
-
-
 def evidence(rule: Rule, log_evidence: float, p_value: float | None, fair_thing: str) -> str:
     """What the verdict rests on, what it would take, and how often that wrongs `fair_thing`."""
-    suspects = round(rule.bar * RISK)
+    suspects = round(rule.bar * rule.risk)
     picked = f" for one among {suspects:,}" if suspects > 1 else ""
     wronged = f"even one of {suspects:,} fair ones" if suspects > 1 else fair_thing
-    promise = f"That accuses {wronged} at most {percent(RISK)} of the time"
+    promise = f"That accuses {wronged} at most {percent(rule.risk, 3)} of the time"
     if p_value is not None:
         return (
-            f"The p-value is {evidence_cell(log_evidence, p_value)}, and it takes {1 / rule.bar:.2g} or less "
-            f"to say biased{picked}. {promise}, provided that the count was fixed beforehand."
+            f"The p-value is {evidence_cell(log_evidence, p_value)}. A verdict of biased needs "
+            f"{1 / rule.bar:.2g} or less{picked}. {promise}, provided that the count was fixed beforehand."
         )
     return (
-        f"The evidence is {odds(log_evidence)}, and it takes {rule.bar:,.0f} to 1 to say biased{picked}. "
+        f"The evidence is {odds(log_evidence)}. A verdict of biased needs {rule.bar:,.0f} to 1{picked}. "
         f"{promise}, however often you look and whenever you stop."
     )
 
 
-def order_finding(order: Order, streak_of: str, noun: str) -> str:
+def order_finding(order: Order, rule: Rule, streak_of: str, noun: str) -> str:
     """For one log. `noun` is roll or trial."""
-    proof = f"by {from_log(order.log_evidence)} to 1" if order.depends_on_last_roll else None
+    proof = f"proved, by {from_log(order.log_evidence)} to 1" if order.depends_on_last_roll else "not shown"
     chance = order.streak_chance
     usual = f"; a fair log of this length has one as long {how_often(chance)}" if chance is not None else ""
     return (
-        f"{_streaks(proof, noun)} The log has {counted(order.repeats, 'repeat')} where chance gives about "
+        f"{_streaks(rule, noun)} {proof}. The log has {counted(order.repeats, 'repeat')} where chance "
+        "gives about "
         f"{order.expected_repeats:,.0f}. "
         f"The longest streak was {order.longest_streak:,} in a row ({streak_of}){usual}."
     )
 
 
-def order_findings(streaky: Sequence[str], noun: str) -> str:
+def order_findings(streaky: Sequence[str], rule: Rule, noun: str) -> str:
     """For several logs, given the names of those with a finding."""
-    return _streaks(f"for {names(streaky)}" if streaky else None, noun)
+    return not_random(noun, f", for {names(streaky)}") if streaky else f"{_streaks(rule, noun)} not shown."
 
 
-def _streaks(proof: str | None, noun: str) -> str:
-    lead = f"Streaks, a separate question with its own {percent(RISK)} risk"
-    if proof is None:
-        return f"{lead}: no proof that a {noun} depends on the one before."
+def _streaks(rule: Rule, noun: str) -> str:
     return (
-        f"{lead}: each {noun} depends on the one before, {proof}. Check that the log was not sorted, and how "
-        f"the {noun}s were made, because the verdict assumes that they are independent."
+        f"That a {noun} depends on the one before, a separate claim with its own "
+        f"{percent(rule.risk, 3)} risk, is"
     )

@@ -1,20 +1,24 @@
-"""Does a slot machine pay what the law demands? One small data set, and three ways to question it."""
+"""Does a slot machine pay what the law demands? One small data set, three ways to question it, and a log."""
 
 import math
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 import pyanalysis
 from pyanalysis.core.results import Chart, Mark, Series, Shade, Table
 from pyanalysis.core.words import percent
 from pyanalysis.fairness.rates.one_rate import Drops
-from pyanalysis.fairness.wording import span
+from pyanalysis.fairness.wording import about, span
 from pyanalysis.studies.story import Story
 
 STAKE, PRIZE, LEGAL_PAYBACK = 1, 4, 0.8
 LEGAL_RATE = LEGAL_PAYBACK * STAKE / PRIZE
 BATCHES = ("17/100", "27/200")
 LEVEL = 0.9
+PAYTABLE = {1: 0.15, 2: 0.08, 5: 0.03, 20: 0.008, 100: 0.003}
+SPINS, RIGGED = 50_000, 0.85
 THETA = np.linspace(0, 0.4, 400)
 THETA_AXIS = "Chance of a win, θ"
 LEGAL = Mark("legal minimum", x=LEGAL_RATE)
@@ -36,6 +40,7 @@ def tell(story: Story) -> str:
     payout(story, machine)
     other_priors(story)
     three_answers(story, machine)
+    many_prizes(story)
     story.try_it("""
         import pyanalysis
 
@@ -43,9 +48,8 @@ def tell(story: Story) -> str:
         print(belief.hdi, belief.chance_below_fair)
         print(pyanalysis.rate("44/300", fair="20%", direction="low", planned=True).verdict)
         """)
-    return f"""Inspect the machine, but do not convict it yet. It underpays with probability
-        {percent(machine.belief.chance_below_fair)}, yet the Bayes factor is only
-        {math.exp(machine.log_bf10):.1f} to 1."""
+    return f"""Inspect the machine, but do not convict it yet. It probably pays too little
+        ({percent(machine.belief.chance_below_fair)}), but {machine.trials} plays fall short of proof."""
 
 
 def two_batches(story: Story) -> None:
@@ -156,7 +160,35 @@ def three_answers(story: Story, machine: Drops) -> None:
         very minimum, so that one value deserves a hearing of its own. Many other settings explain
         {machine.successes} wins even worse, and on balance the Bayes factor against it is only
         {math.exp(machine.log_bf10):.1f} to 1, or {math.exp(one_sided.log_evidence):.1f} to 1 if only low
-        settings count. It takes
+        settings count. Proof needs
         {machine.rule.bar:.0f} to 1, so the rate command says {machine.verdict}. In return, that standard
         stays honest if you keep playing until you are sure: at the rate that you saw, about
         {round(needed.rolls or 0, -1):,} plays in all give proof with probability {percent(needed.power)}.""")
+
+
+def many_prizes(story: Story) -> None:
+    story.heading("A machine with many prizes")
+    rng = np.random.default_rng(story.seed)
+    prizes, chances = np.array([0, *PAYTABLE]), RIGGED * np.array([*PAYTABLE.values()])
+    bets = rng.choice([1, 2, 5], SPINS)
+    log = pd.DataFrame(
+        {"bet": bets, "win": bets * rng.choice(prizes, SPINS, p=[1 - chances.sum(), *chances])}
+    )
+    claim, top = sum(prize * chance for prize, chance in PAYTABLE.items()), max(PAYTABLE)
+    bare, bounded = (pyanalysis.payout(log, fair=claim, top_prize=prize) for prize in (None, top))
+    by_claim, by_table = (
+        pyanalysis.plan(bias=RIGGED - 1, simulations=200, seed=story.seed, **known).rolls or 0
+        for known in list[dict[str, Any]](({"fair": claim, "top_prize": top}, {"paytable": PAYTABLE}))
+    )
+    story.record(claimed_return=claim, paid_back=bounded.paid_back, payout_log_evidence=bounded.log_evidence)
+    story.record(spins_with_top_prize=by_claim, spins_with_paytable=by_table)
+    story.say(f"""Counting wins was enough because there was one prize. The next machine pays up to {top}
+        times the bet, and claims to return {percent(claim)}. We have rigged it to pay {percent(1 - RIGGED)}
+        less, and simulated {SPINS:,} spins at bets of $1 to $5. It paid back {percent(bounded.paid_back, 3)}.
+        Money won out of money bet is not successes in trials, so this is a case for the payout command.
+
+        Told only the claim, it says {bare.verdict}: for all it knows, a huge prize has yet to come. Told the
+        top prize, it says {bounded.verdict}, with a true return of {span(bounded.interval)}.
+
+        Ask the maker for the paytable. With only the top prize, you should plan for up to {about(by_claim)}
+        spins to expose such a machine. With each prize's chance, {about(by_table)} will do.""")

@@ -7,6 +7,7 @@ from pyanalysis.core.results import Chart, Mark, Series, Table
 from pyanalysis.core.words import from_log, odds, percent
 from pyanalysis.fairness.dice.one_die import Die
 from pyanalysis.fairness.wording import at_most, between, evidence_cell, too_often, verdict_cell
+from pyanalysis.reference import dirichlet
 from pyanalysis.studies.story import Story
 
 EXPERIMENTS = {
@@ -43,7 +44,7 @@ def tell(story: Story) -> str:
 def overview(story: Story, dice: dict[str, Die]) -> None:
     rows = []
     for name, die in dice.items():
-        flat = pyanalysis.exact("dirichlet", name, fair=die.rule.shares).log_bf10
+        flat = float(dirichlet.log_bayes_factor(die.counts, 1, die.rule.shares))
         p_value = pyanalysis.dice(name, planned=True).dice[0].p_value or 0
         key = name.replace("-", "_")
         story.record(
@@ -51,8 +52,8 @@ def overview(story: Story, dice: dict[str, Die]) -> None:
         )
         figures = [from_log(die.log_bf10), from_log(flat), evidence_cell(die.log_bf10, p_value)]
         rows.append([EXPERIMENTS[name], f"{die.rolls:,}", verdict_cell(die), *figures])
-    title = "Evidence and flat prior are odds for biased. Below 1, they favour fair."
-    story.show(Table(title, ["Experiment", "Trials", "Verdict", "Evidence", "Flat prior", "p-value"], rows))
+    title = "The mixture and the flat prior give odds for biased. Below 1, they favour fair."
+    story.show(Table(title, ["Experiment", "Trials", "Verdict", "Mixture", "Flat prior", "p-value"], rows))
 
 
 def wolf(story: Story, white: Die, red: Die) -> None:
@@ -81,7 +82,7 @@ def labby(story: Story, die: Die) -> None:
 def the_flat_prior(story: Story, die: Die) -> None:
     story.heading("Why a flat prior calls Labby's dice fair")
     shapes = np.geomspace(1, 1e7, 22)
-    log_factors = np.array([pyanalysis.exact("dirichlet", "labby", prior=shape).log_bf10 for shape in shapes])
+    log_factors = dirichlet.log_bayes_factor(die.counts, shapes[:, None], die.rule.shares)
     # The sd of one face's chance under Dirichlet(shape, ..., shape), as a part of its fair share.
     flaws = np.sqrt(5 / (6 * shapes + 1))
     best = log_factors.argmax()

@@ -31,6 +31,7 @@ class FlatPrior(Rule):
 TESTS = {
     "chi-square": ChiSquare(FAIR),
     "planned": Rule(FAIR, planned=True),
+    "default": Rule(FAIR, values=np.arange(1.0, 7)),
     "mixture": Rule(FAIR),
     "flat prior": FlatPrior(FAIR),
 }
@@ -43,10 +44,12 @@ def loaded(shift: float) -> Floats:
 
 def tell(story: Story) -> str:
     rng = np.random.default_rng(story.seed)
-    story.say(f"""A test can fail you in two ways: it can miss a loaded die, or accuse a fair one. Here four
+    story.say(f"""A test can fail you in two ways: it can miss a loaded die, or accuse a fair one. Here five
         tests face the same kinds of simulated d6. Chi-square is the classic, at 5%. "Planned" is its exact
-        cousin, which the dice command uses with --planned. "Mixture" is that command's default, which
-        accuses at odds of 20 to 1. "Flat prior" holds the textbook Bayes factor to the same odds.
+        cousin, which the dice command uses with --planned. "Mixture" is a Bayes factor that looks for flaws
+        of every size, and accuses at odds of 20 to 1. "Default" is what the command does unless told
+        otherwise: the mixture, with a third of its weight on rolling low or high. "Flat prior" holds the
+        textbook Bayes factor to the same odds.
 
         Each share comes from {RUNS:,} simulated dice, so it is good to about
         {100 / np.sqrt(RUNS):.0f} percentage points.""")
@@ -60,7 +63,7 @@ def tell(story: Story) -> str:
         print(pyanalysis.plan(sides=6, bias="20%", power=0.8, seed=1))
         """)
     return f"""Check as you roll, and chi-square accuses {percent(accused["chi-square"])} of fair dice. The
-        mixture accuses {percent(accused["mixture"])}, and pays for that by needing more rolls."""
+        dice command accuses {percent(accused["default"])}, and pays for that by needing more rolls."""
 
 
 def caught(truth: Floats, rolls: int, rng: np.random.Generator) -> dict[str, float]:
@@ -139,7 +142,7 @@ def peeking(story: Story, rng: np.random.Generator) -> dict[str, float]:
         cries foul. By {looks[-1]:,} rolls chi-square has accused {percent(accused["chi-square"])} of such
         dice, and the planned test {percent(accused["planned"])}. Each look is another lottery ticket.
 
-        The mixture has accused {percent(accused["mixture"])} and the flat prior
+        The default has accused {percent(accused["default"])} and the flat prior
         {percent(accused["flat prior"])}. For a fair die, the chance that a Bayes factor ever reaches 20 is
         at most {percent(RISK)}, even if you roll for ever. So use --planned if you can really fix the number
         of rolls and stick to it, and otherwise keep the default.""")

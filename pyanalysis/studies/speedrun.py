@@ -9,7 +9,7 @@ from pyanalysis.core.results import Chart, Mark, Series, Shade, Table
 from pyanalysis.core.words import from_log, odds, percent
 from pyanalysis.fairness.hornbeck import Hornbeck
 from pyanalysis.fairness.rates.one_rate import Drops
-from pyanalysis.fairness.rates.rate import RateResult
+from pyanalysis.fairness.rates.result import RateResult
 from pyanalysis.fairness.wording import span
 from pyanalysis.studies.story import Story
 

@@ -6,11 +6,11 @@ from pyanalysis.core.errors import InputError
 from pyanalysis.core.options import chosen_jobs, chosen_seed
 from pyanalysis.studies.story import Story, Study
 
-NAMES = ("speedrun", "casino", "sharpshooter", "classics", "power")
+NAMES = ("speedrun", "casino", "sharpshooter", "classics", "power", "collection")
 
 
 def study(name: str, *, seed: int | None = None, jobs: int | None = None) -> Study:
-    """Run `speedrun`, `casino`, `sharpshooter`, `classics` or `power`.
+    """Run `speedrun`, `casino`, `sharpshooter`, `classics`, `power` or `collection`.
 
     The seed decides the simulations and Stan's draws. Every other number is exact.
     """

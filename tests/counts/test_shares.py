@@ -99,7 +99,7 @@ def test_one_sighting_of_a_face_with_no_share_is_proof(tmp_path, planned):
     bag = dice(
         pd.DataFrame({"die": ["x"] * 4 + ["y"] * 4, "roll": list("ababbabc")}), fair=fair, planned=planned
     )
-    assert [die.verdict for die in bag.dice] == ["undecided", "biased"] and "proof" in repr(bag)
+    assert [die.verdict for die in bag.dice] == ["undecided", "biased"] and "with a share of 0" in repr(bag)
     for result in (caught, bag):
         result.save_report(tmp_path / "page.html")
         assert "share of 0" in (tmp_path / "page.html").read_text()

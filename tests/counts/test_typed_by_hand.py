@@ -170,4 +170,4 @@ def test_two_bare_numbers_are_shown_their_slash():
 
 
 def test_the_fair_mean_is_never_rounded_away():
-    assert "where a fair die's is 10.5." in " ".join(repr(dice(ROLLS, layout="rolls")).split())
+    assert "where a fair die's is 10.5." in " ".join(repr(dice(ROLLS, layout="rolls", details=True)).split())

@@ -9,7 +9,7 @@ import pytest
 import pyanalysis
 from pyanalysis.counts import fair_shares
 from pyanalysis.fairness import anytime
-from pyanalysis.fairness.rule import Rule, is_biased_together
+from pyanalysis.fairness.rule import Rule
 from pyanalysis.fairness.simulate import first_verdicts, power
 
 D6 = np.full(6, 1 / 6)
@@ -57,7 +57,8 @@ def test_few_bags_of_fair_dice_hold_an_accusation(rng):
 def test_peeking_accuses_few_fair_pairs_of_rates(rng):
     rules = [Rule(shares(ratios), is_rate=True) for ratios in ("1:1", "20:403")]
     paths = [rng.multinomial(10, rule.shares, (400, 50)).cumsum(axis=1) for rule in rules]
-    assert is_biased_together(rules, paths).any(axis=1).mean() <= 0.05 + noise(0.05, 400)
+    together = sum(rule.log_evidence(path) for rule, path in zip(rules, paths, strict=True))
+    assert (together >= math.log(20)).any(axis=1).mean() <= 0.05 + noise(0.05, 400)
 
 
 def test_a_coin_just_outside_the_tolerance_is_seldom_called_fair(rng):
@@ -95,7 +96,7 @@ def test_power_matches_the_reference_values(truth, rolls, expected, rng):
 def test_the_mean_roll_stays_inside_its_interval(rng):
     values, truth = np.arange(1.0, 7), shares("1:1:1:1:1:5")
     paths = rng.multinomial([30, 970], truth, (40, 2)).cumsum(axis=1)
-    intervals = np.array([[anytime.mean_interval(counts, values, 0.05) for counts in path] for path in paths])
+    intervals = anytime.mean_interval(paths, values, 0.05)
     missed = (intervals[..., 0] > truth @ values) | (intervals[..., 1] < truth @ values)
     assert missed.any(axis=1).mean() <= 0.05 + noise(0.05, 40)
     standard_error = math.sqrt((truth @ values**2 - (truth @ values) ** 2) / 1000)

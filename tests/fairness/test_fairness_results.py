@@ -43,9 +43,10 @@ def test_the_published_dice_are_each_judged_on_their_own():
 
 
 def test_undecided_says_what_is_ruled_out_and_what_more_rolls_buy():
-    result = dice("foletta")
+    result = dice("foletta", details=True)
     (die,) = result.dice
-    assert text(result).startswith("Undecided after 1,000 rolls: no sign of bias; no target number's chance")
+    assert text(result).startswith("Undecided: this die looks normal so far")
+    assert "your chance is within 5.8 percentage points" in text(result)
     assert 0.055 < die.bound < 0.06
     assert die.rolls_for_fair == pytest.approx(9500, rel=0.1)
     assert die.mean.seen == pytest.approx(3.539)
@@ -61,7 +62,7 @@ def test_biased_says_which_way_and_how_much():
 
 
 def test_fair_rests_on_each_faces_own_interval():
-    result = dice([1500] * 4 + [1460, 1540])
+    result = dice([1500] * 4 + [1460, 1540], details=True)
     (die,) = result.dice
     assert text(result).startswith("Fair to within 10%")
     assert die.faces_alone.intervals.max() < die.bands.max() < die.faces_together.intervals.max()
@@ -71,15 +72,15 @@ def test_fair_rests_on_each_faces_own_interval():
 
 
 def test_a_bag_and_a_picked_die_face_the_same_higher_bar():
-    labby = [53222, 52118, 52465, 52338, 52244, 53285]  # 63 to 1
+    labby = [53222, 52118, 52465, 52338, 52244, 53285]  # 42 to 1, with a third of the weight on its mean
 
     def bag(size):
         others = {f"other {number}": [10] * 6 for number in range(size - 1)}
         return dice(pd.DataFrame({"face": range(1, 7), "labby": labby} | others), layout="tally")
 
-    assert verdicts(bag(3))[0] == verdicts(dice(labby, picked_from=3))[0] == "biased"
-    assert verdicts(bag(4))[0] == verdicts(dice(labby, picked_from=4))[0] == "fair"
-    assert "Odd enough to accuse on its own, but not among so many: labby" in text(bag(4))
+    assert verdicts(dice(labby, picked_from=2)) == ["biased"]
+    assert verdicts(bag(3))[0] == verdicts(dice(labby, picked_from=3))[0] == "fair"
+    assert "Odd enough to accuse on its own, but not among so many: labby" in text(bag(3))
 
 
 def test_a_named_face_gains_power_without_hiding_the_others():
@@ -88,12 +89,12 @@ def test_a_named_face_gains_power_without_hiding_the_others():
     assert verdicts(dice(counts, face=20)) == ["biased"]
     assert dice(counts, face=20).dice[0].log_bf10 == dice(counts).dice[0].log_bf10
     assert verdicts(dice("wolf-white", face=1)) == ["biased"]
-    assert "it is that high 5.7% of the time" in text(dice("foletta", face="6"))
+    assert "it is that high 5.7% of the time" in text(dice("foletta", face="6", details=True))
 
 
 def test_planned_rolls_decide_sooner():
-    assert verdicts(dice("140,150,160,170,180,200")) == ["undecided"]
-    assert verdicts(dice("140,150,160,170,180,200", planned=True)) == ["biased"]
+    assert verdicts(dice("200,140,150,160,180,170")) == ["undecided"]
+    assert verdicts(dice("200,140,150,160,180,170", planned=True)) == ["biased"]
     assert [rate("44/300", fair=0.2, direction="low", planned=way).verdict for way in (False, True)] == [
         "undecided",
         "biased",
@@ -111,13 +112,37 @@ def test_streaks_are_a_finding_apart_from_the_verdict():
     assert (order.repeats, order.longest_streak, order.streak_position) == (3, 3, 4)
 
 
+def test_rolls_in_a_cycle_are_not_called_fair():
+    result = dice(logged(np.arange(18_000) % 6))
+    assert result.dice[0].within_tolerance and result.verdict == "undecided"
+    assert text(result).startswith("Undecided: these 18,000 rolls are not random")
+
+
+def test_what_is_odd_is_never_said_to_look_normal():
+    assert text(rate("1/1", fair=1e-9)).startswith("Undecided: the rate looks too high")
+    assert "normal luck" in text(rate("21/100", fair=0.2))
+    for ones in range(60, 130, 6):
+        result = dice([ones, 80, 65, 55, 50, 50], tolerance=1e-9)
+        (die,) = result.dice
+        is_off = die.mean.leans or die.faces_together.intervals[0, 0] > 1 / 6
+        assert not (is_off and "normal" in text(result))
+
+
+def test_the_odds_are_in_the_details_and_the_report(tmp_path):
+    brief = rate("44/300", fair=0.2)
+    page = brief.save_report(tmp_path / "rate.html").read_text()
+    for figure in ("2.25 to 1", "Hornbeck"):
+        assert figure not in text(brief) and figure in page
+        assert figure in text(rate("44/300", fair=0.2, details=True))
+
+
 def test_the_history_is_the_evidence_at_each_point():
     rolls = np.random.default_rng(0).integers(0, 6, 5000)
     history = dice(logged(rolls)).dice[0].history()
     assert (history.rolls.size, history.rolls[0], history.rolls[-1]) == (301, 0, 5000)
     for point in (0, 77, 300):
         so_far = dice(logged(rolls[: history.rolls[point]])).dice[0]
-        assert history.log_evidence[point] == pytest.approx(so_far.log_bf10, abs=1e-9)
+        assert history.log_evidence[point] == pytest.approx(so_far.log_evidence, abs=1e-9)
     runs = rate("6/12,0/0,7/11", fair=0.5)
     assert runs.sets[0].history().rolls.tolist() == [0, 12, 23]
     assert runs.sets[0].history().log_evidence[-1] == pytest.approx(runs.log_bf10)
@@ -240,6 +265,7 @@ def test_results_are_frozen_and_plans_repeat_from_their_seed():
         (lambda: dice("foletta", picked_from=0), "--picked-from"),
         (lambda: dice("mendel", sides=6), "disagrees"),
         (lambda: dice("dream-pearls"), "rate command"),
+        (lambda: dice("foletta", risk=0.9), "--risk"),
         (lambda: rate("44/300"), "--fair"),
         (lambda: rate("44/300", fair=20), "between 0 and 1"),
         (lambda: rate("44/300", "1/2", fair=0.2), "one --fair"),
@@ -258,7 +284,7 @@ def test_results_are_frozen_and_plans_repeat_from_their_seed():
         (lambda: plan(actual="1:2"), "6 faces"),
         (lambda: plan(power=1), "--power"),
         (lambda: plan(fair=0.2, bias=0.1, direction="low"), "never accuses"),
-        (lambda: plan(fair=0.5, bias=1e-10), "No number of rolls"),
+        (lambda: plan(fair=0.5, bias=1e-10), "No number of trials"),
     ],
 )
 def test_bad_options_are_explained(call, message):

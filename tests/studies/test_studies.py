@@ -68,6 +68,11 @@ def check_casino(found):
     assert found["planned_p_value"] == pytest.approx(tail)
     assert "one-sided test says biased" in text("casino") and "command says undecided" in text("casino")
     assert study("casino").verdict is None
+    assert found["claimed_return"] == pytest.approx(0.92)
+    assert found["paid_back"] == pytest.approx(
+        0.782, abs=4 * math.sqrt(29 * 1.4 / 50_000)
+    )  # by the prizes' variance
+    assert found["spins_with_paytable"] < found["spins_with_top_prize"] / 10
 
 
 def check_sharpshooter(found):
@@ -109,11 +114,19 @@ def check_power(found):
             assert found[f"{die}_power_{test}"] == by_chance(share, power.RUNS, 2000), (die, test)
     assert found["peeking_chi_square"] == by_chance(0.41, power.RUNS, 2000)
     assert found["peeking_planned"] > 0.3
-    assert max(found["peeking_mixture"], found["peeking_flat_prior"]) <= 0.05
+    assert max(found["peeking_default"], found["peeking_mixture"], found["peeking_flat_prior"]) <= 0.05
     assert 3.5 < found["rolls_for_1_point"] / found["rolls_for_2_points"] < 5
 
 
+def check_collection(found):
+    assert found["ten_sided_accused"] == 0 and found["ten_sided_log_evidence"] > math.log(20)
+    assert found["ten_sided_spread"] == pytest.approx(found["ten_sided_sigma"], rel=0.02)
+    # What a normal prior of sd 0.15 leaves of noise of variance 1/10, over 380 values.
+    assert found["pooled_error_ratio"] == pytest.approx(math.sqrt(0.0225 / 0.1225), rel=4 / math.sqrt(380))
+
+
 CHECKS = {
+    "collection": check_collection,
     "speedrun": check_speedrun,
     "casino": check_casino,
     "sharpshooter": check_sharpshooter,

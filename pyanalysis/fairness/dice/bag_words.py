@@ -1,105 +1,160 @@
-"""Several dice in one ranked table."""
+"""Several dice: the verdict on them all, then one ranked table."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pyanalysis.core.results import Description, Table
-from pyanalysis.core.words import percent
+from pyanalysis.core.results import Block, Description, Table
+from pyanalysis.core.words import counted, percent
 from pyanalysis.fairness import wording
+from pyanalysis.fairness.dice.collection import Collection
+from pyanalysis.fairness.dice.means import differences
 from pyanalysis.fairness.dice.one_die import Die
-from pyanalysis.fairness.dice.one_die_words import leanings, sightings
-from pyanalysis.fairness.rule import RISK
+from pyanalysis.fairness.dice.one_die_details import mean_cells
+from pyanalysis.fairness.dice.one_die_words import oddest_faces, sightings
+from pyanalysis.fairness.judged_counts import LOG_HINT
+
+MOST_ROWS = 20
+VAGUE = 0.5  # a spread that could be this large says little
+OF_GROUPS = {"biased": "not all fair", "fair": "all fair", "undecided": "undecided"}
 
 
-def describe_bag(ranked: Sequence[Die], summary: str) -> Description:
-    blocks: list[str | Table] = [f"Read {summary}.", _standard(ranked), _table(ranked), _key(ranked)]
+def describe_bag(whole: Collection, ranked: Sequence[Die], summary: str, details: bool) -> Description:
+    rule, blocks = ranked[0].rule, list[Block]([f"Read {summary}."])
+    if whole.groups:
+        blocks += [_groups(whole.groups, details), *_uneven_groups(whole.groups)]
+    blocks += [_dice(ranked, details), *_higher_and_lower(ranked)]
+    streaky = [die.name for die in ranked if die.is_streaky]
+    if streaky or (details and any(die.order for die in ranked)):
+        blocks.append(wording.order_findings(streaky, rule, "roll"))
+    if details:
+        blocks += [_standard(whole, ranked), _key(ranked)]
     if near_misses := [die.name for die in ranked if _would_be_accused_alone(die)]:
         blocks.append(
             f"Odd enough to accuse on its own, but not among so many: {wording.names(near_misses)}. "
             "Roll on, or judge such a die alone on fresh rolls."
         )
-    if any(die.order for die in ranked):
-        streaky = [die.name for die in ranked if die.order and die.order.depends_on_last_roll]
-        blocks.append(wording.order_findings(streaky, "roll"))
-    return Description(_headline(ranked), blocks)
-
-
-def _headline(ranked: Sequence[Die]) -> str:
-    verdicts = Counter(die.verdict for die in ranked)
-    biased = [die.name for die in ranked if die.verdict == "biased"]
-    lead = (
-        f"Biased: {len(biased):,} of {len(ranked):,} dice ({wording.names(biased)})."
-        if biased
-        else f"None of the {len(ranked):,} dice is shown to be biased."
+    go_on = wording.go_on(rule, "rolls") if whole.verdict == "undecided" else ""
+    return Description(
+        _headline(whole, ranked), [*blocks, f"{go_on} {wording.promise(rule, details)}".strip()]
     )
-    if verdicts["fair"]:
-        lead += f" {wording.within(ranked[0].rule).capitalize()}: {verdicts['fair']:,}."
-    if bounds := [die.bound for die in ranked if die.verdict == "undecided"]:
-        least, most = wording.at_most(100 * min(bounds)), wording.at_most(100 * max(bounds))
-        points = (
-            f"{most} percentage points" if least == most else f"{least} to {most} percentage points, by die"
+
+
+def _headline(whole: Collection, ranked: Sequence[Die]) -> str:
+    dice, rule = f"{whole.size:,} dice", ranked[0].rule
+    if whole.verdict == "fair":
+        return f"{wording.within(rule).capitalize()}: all {dice}."
+    if whole.verdict == "undecided":
+        is_odd = whole.log_evidence >= LOG_HINT or any(_is_suspect(die) for die in ranked)
+        lead = (
+            f"Undecided: some of these {dice} look suspicious, but the rolls cannot prove it."
+            if is_odd
+            else f"Undecided: these {dice} look normal so far, but the rolls cannot prove them all fair."
         )
-        lead += (
-            f" Undecided: {len(bounds):,}, where no {_subject(ranked)}'s chance is off by more than {points}."
+        if whole.spread.interval[1] > VAGUE:
+            return f"{lead} There are too few to say how uneven they typically are."
+        return (
+            f"{lead} A typical face is probably within {percent(whole.spread.interval[1])} of its fair share."
         )
-    return lead
+    biased = [die.name for die in ranked if die.verdict == "biased"]
+    which = (
+        f"{len(biased):,} {'is' if len(biased) == 1 else 'are'} shown to be biased: {wording.names(biased)}"
+        if biased
+        else "The rolls cannot yet say which are at fault"
+    )
+    if any(die.sightings for die in ranked):
+        return f"Biased: these {dice} are not all fair. {which}."
+    typical = f"A typical face is about {percent(whole.spread.mean)} off its fair share ({_range(whole)})"
+    return f"Biased: these {dice} are not all fair. {which}. {typical}."
+
+
+def _is_suspect(die: Die) -> bool:
+    return die.is_streaky or _would_be_accused_alone(die) or bool(die.mean and die.mean.leans)
+
+
+def _range(group: Collection) -> str:
+    return " to ".join(map(percent, group.spread.interval))
+
+
+def _groups(groups: Sequence[Collection], details: bool) -> Table:
+    ranked = sorted(groups, key=lambda group: (group.verdict != "biased", -group.spread.mean))
+    rows = [
+        [it.name, f"{it.size:,}", OF_GROUPS[it.verdict], percent(it.spread.mean), _range(it)]
+        + [wording.evidence_cell(it.log_evidence, it.p_value)] * details
+        for it in ranked[: None if details else MOST_ROWS]
+    ]
+    columns = ["Group", "Dice", "Verdict", "A typical face is off by", "Probably"]
+    title = f"The first {len(rows)} of {len(ranked):,} groups:" if len(rows) < len(ranked) else ""
+    return Table(title, columns + ["Evidence" if groups[0].p_value is None else "p-value"] * details, rows)
+
+
+def _uneven_groups(groups: Sequence[Collection]) -> list[str]:
+    best = min(groups, key=lambda group: group.spread.interval[1])
+    worse = [
+        it.name for it in groups if it.verdict == "biased" and it.spread.interval[0] > best.spread.interval[1]
+    ]
+    return [f"Probably more uneven than {best.name}: {wording.names(worse)}."] if worse else []
 
 
 def _would_be_accused_alone(die: Die) -> bool:
-    return die.verdict != "biased" and bool(replace(die.rule, among=1, picked_from=1).is_biased(die.counts))
+    alone = replace(die.rule, among=1, picked_from=1)
+    return die.verdict != "biased" and alone.verdict_from(die.log_evidence, die.p_value, False) == "biased"
 
 
-def _standard(ranked: Sequence[Die]) -> str:
-    rule = ranked[0].rule
-    needed = (
-        f"a p-value of {1 / rule.bar:.2g} or less" if rule.planned else f"evidence of {rule.bar:,.0f} to 1"
-    )
-    condition = "provided that the rolls were planned" if rule.planned else "however often you look"
-    suspects = round(rule.bar * RISK)
-    if suspects == 1:
-        return (
-            f"These are separate experiments, so each is judged on its own. It takes {needed} to say biased, "
-            f"which accuses a fair die at most {percent(RISK)} of the time, {condition}."
+def _dice(ranked: Sequence[Die], details: bool) -> Table:
+    def row(die: Die) -> dict[str, str]:
+        cells = {"Die": die.name, "Rolls": f"{die.rolls:,}", "Verdict": wording.verdict_cell(die)}
+        cells |= zip(
+            ("Average", "If fair", "Could really be"),
+            mean_cells(die.mean) if die.mean else [""] * 3,
+            strict=True,
         )
-    return (
-        f"Among {suspects:,} dice some will look odd by luck, so it takes {needed} to say biased. The chance "
-        f"that any fair die is accused is then at most {percent(RISK)}, {condition}."
-    )
+        if details:
+            evidence = wording.evidence_cell(die.log_evidence, die.p_value)
+            cells |= {wording.evidence_title(die.rule): evidence, "Bound": wording.at_most(100 * die.bound)}
+        return cells | {"Which way": _which_way(die) if die.verdict == "biased" else ""}
 
-
-def _table(ranked: Sequence[Die]) -> Table:
-    rows = [
-        [
-            die.name,
-            f"{die.counts.size:,}",
-            f"{die.rolls:,}",
-            wording.verdict_cell(die),
-            "proof" if die.sightings else wording.evidence_cell(die.log_evidence, die.p_value),
-            wording.at_most(100 * die.bound),
-            _which_way(die) if die.verdict == "biased" else "",
-        ]
-        for die in ranked
-    ]
-    columns = [
-        "Die",
-        "Faces",
-        "Rolls",
-        "Verdict",
-        wording.evidence_title(ranked[0].rule),
-        "Bound",
-        "Which way",
-    ]
-    shown = len(columns) if any(row[-1] for row in rows) else -1
-    return Table("", columns[:shown], [row[:shown] for row in rows])
+    rows = [row(die) for die in ranked[: None if details else MOST_ROWS]]
+    columns = [column for column in rows[0] if any(cells[column] for cells in rows)]
+    title = f"The {len(rows)} most suspect (--details and --csv list all):" if len(rows) < len(ranked) else ""
+    return Table(title, columns, [[cells[column] for column in columns] for cells in rows])
 
 
 def _which_way(die: Die) -> str:
     if die.sightings:
         return sightings(die)
+    if die.leans:
+        return f"rolls {die.leans}"
     return ", ".join(
         f"face {face} {'+' if seen > fair else '-'}{percent(abs(seen / fair - 1))}"
-        for face, seen, fair in leanings(die)
+        for face, seen, fair in oddest_faces(die)
+    )
+
+
+def _higher_and_lower(ranked: Sequence[Die]) -> list[str]:
+    sentences = []
+    for die, others in differences(ranked).items():
+        if higher := [it.name for it in others if it.mean and die.mean and it.mean.seen > die.mean.seen]:
+            sentences.append(f"{die.name} rolls lower than {wording.names(higher)}")
+    if sentences:
+        rest = len(sentences) - wording.MOST_NAMED
+        more = f" So do {counted(rest, 'more die', 'more dice')}: see --csv." if rest > 0 else ""
+        return [f"Shown to differ: {'; '.join(sentences[: wording.MOST_NAMED])}.{more}"]
+    return ["No die is shown to roll higher than another."] * any(die.mean for die in ranked)
+
+
+def _standard(whole: Collection, ranked: Sequence[Die]) -> str:
+    rule = ranked[0].rule
+    if ranked[0].sightings:
+        return "A fair die never shows a face with a share of 0, so one sighting is proof."
+    lead = wording.evidence(
+        replace(rule, among=1, picked_from=1), whole.log_evidence, whole.p_value, "fair dice"
+    )
+    needed = f"a p-value of {1 / rule.bar:.2g} or less" if rule.planned else f"odds of {rule.bar:,.0f} to 1"
+    if max(rule.among, rule.picked_from) == 1:
+        return f"{lead} These are separate experiments, so each die is judged on its own: it takes {needed}."
+    return (
+        f"{lead} Among so many dice some will look odd by luck, so accusing one die takes {needed}. "
+        "Accusations of the collection, its groups and its dice all share that one risk."
     )
 
 
@@ -107,21 +162,20 @@ def _key(ranked: Sequence[Die]) -> str:
     rule = ranked[0].rule
     sentences = [] if rule.planned else ['"Evidence" is the odds for biased: below 1, it favours fair.']
     sentences.append(
-        f'"Bound" is the most, in percentage points, by which any {_subject(ranked)}\'s chance could be off.'
+        '"Bound" is the most, in percentage points, by which the chance to roll a number or higher '
+        "(or a named "
+        "face) could be off."
     )
-    if any(die.verdict == "biased" for die in ranked):
-        sentences.append('"Which way" is how much too often or too seldom a face came up.')
     if any(die.verdict == "biased" and die.within_tolerance for die in ranked):
         sentences.append(
             f'"Slightly" means that every face is within {percent(rule.tolerance or 0, 4)} of its share.'
         )
     if rule.picked_from == 1:
         sentences.append(
-            f"Each bound, and each verdict of fair, holds with {wording.SURE} confidence for its own die."
+            f"Each bound, and each verdict of fair, holds with {wording.sure(rule)} confidence for "
+            "its own die."
         )
+    sentences.append(
+        "How far a typical face is off is an estimate, with a range that holds 95% of its posterior."
+    )
     return " ".join(sentences)
-
-
-def _subject(dice: Sequence[Die]) -> str:
-    numbered = [die.is_numbered for die in dice]
-    return "target number" if all(numbered) else "target number or named face" if any(numbered) else "face"

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,11 +24,14 @@ from pyanalysis.counts import (
 )
 from pyanalysis.counts.request import Names
 from pyanalysis.fairness import options
+from pyanalysis.fairness.answer import Answer
+from pyanalysis.fairness.dice.alike import Alike
 from pyanalysis.fairness.dice.bag_words import describe_bag
+from pyanalysis.fairness.dice.collection import Collection, judge_together
+from pyanalysis.fairness.dice.means import differences
 from pyanalysis.fairness.dice.one_die import Die
 from pyanalysis.fairness.dice.one_die_words import describe_die
-from pyanalysis.fairness.rule import Rule
-from pyanalysis.report.result import Result
+from pyanalysis.fairness.rule import RISK, Rule, Verdict
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,13 +42,19 @@ PUBLISHED_DICE = ("foletta", "labby", "wolf-white", "wolf-red")
 
 
 @dataclass(frozen=True, repr=False)
-class DiceResult(Result):
+class DiceResult(Answer):
     dice: tuple[Die, ...]
     """In the order of the data."""
     summary: str
     """What was read."""
     seed: int
+    collection: Collection | None = None
+    """For several dice: the verdict on them all."""
     versions: dict[str, str] = field(default_factory=versions)
+
+    @property
+    def verdict(self) -> Verdict:
+        return (self.collection or self.dice[0]).verdict
 
     @property
     def ranked(self) -> tuple[Die, ...]:
@@ -53,16 +62,24 @@ class DiceResult(Result):
         return tuple(sorted(self.dice, key=lambda die: die.rank))
 
     def describe(self) -> Description:
-        if len(self.dice) == 1:
-            return describe_die(self.dice[0], self.summary)
-        return describe_bag(self.ranked, self.summary)
+        if self.collection is None:
+            return describe_die(self.dice[0], self.summary, self.details)
+        return describe_bag(self.collection, self.ranked, self.summary, self.details)
 
     def to_dict(self) -> dict[str, Any]:
-        rule = self.dice[0].rule
+        dice = [die.to_dict(in_full=len(self.dice) == 1) for die in self.dice]
+        if self.collection:
+            others = differences(self.dice)
+            dice = [
+                row | {"group": die.data.group or None, "differs_from": [it.name for it in others[die]]}
+                for row, die in zip(dice, self.dice, strict=True)
+            ]
         return {
-            "dice": [die.to_dict(in_full=len(self.dice) == 1) for die in self.dice],
+            "verdict": self.verdict,
+            "collection": self.collection and self.collection.to_dict(),
+            "dice": dice,
             "read": self.summary,
-            **rule.settings(),
+            **self.ranked[0].rule.settings(),
             "seed": self.seed,
             "versions": self.versions,
         }
@@ -72,7 +89,8 @@ class DiceResult(Result):
         import pandas as pd
 
         if len(self.dice) > 1:
-            return pd.DataFrame([die.overview() for die in self.ranked]).set_index("name")
+            others = differences(self.dice)
+            return pd.DataFrame([_row(die, others[die]) for die in self.ranked]).set_index("name")
         (die,) = self.dice
         faces = die.faces_together
         columns = {"count": die.data.counts, "share": faces.seen, "fair": faces.fair}
@@ -102,17 +120,20 @@ def dice(
     tolerance: Number = options.DICE_TOLERANCE,
     planned: bool = False,
     face: Face | None = None,
+    direction: str | None = None,
     picked_from: int | None = None,
+    risk: Number = RISK,
     column: Names = None,
     by: Names = None,
     layout: str | None = None,
     sheet: str | None = None,
     seed: int = 0,
+    details: bool = False,
 ) -> DiceResult:
     """Call each die `biased`, `fair` to within `tolerance`, or `undecided`.
 
-    Each claim is wrong at most 5% of the time, however often the data were looked at, and the risk of a
-    false accusation is shared by all the dice in `data`. Without `data`, judge four published dice.
+    Each claim is wrong at most `risk` of the time, however often the data were looked at. Several dice also
+    get one verdict, and all accusations share that risk. Without `data`, judge four published dice.
 
     Args:
         fair: Shares by name (a mapping, a Series, a file or `red=18,black=18,green=1`), ratios such as
@@ -120,16 +141,29 @@ def dice(
         tolerance: How far a fair face may be from its share, as a part of that share.
         planned: The number of rolls was fixed beforehand, so stronger one-look tests apply.
         face: A face that was suspected before the rolls.
+        direction: `low` or `high`: how the die was suspected to roll, before the rolls. Only that is biased.
         picked_from: How many dice these were singled out from, after their results were seen.
-        sides, column, by, layout, sheet: As for `pyanalysis.counts.read_dice`.
+        by: A column such as `brand`, whose groups of dice are compared. Without other names, each is one die.
+        sides, column, layout, sheet: As for `pyanalysis.counts.read_dice`.
         seed: For the forecast of how many rolls `fair` would take. No verdict depends on it.
+        details: Print the evidence and the other figures too.
     """
     allowed = options.chosen_tolerance(options.DICE_TOLERANCE if tolerance is None else tolerance)
     suspects, seed = options.chosen_picked_from(picked_from), whole(seed, "--seed", least=0)
+    way, chance = options.chosen_direction(direction), options.chosen_risk(risk)
     shares = _fair_shares(data, fair, sides)
 
     def read(source: Source) -> Reading[Tally]:
-        return read_dice(source, sides=sides, fair=shares, column=column, by=by, layout=layout, sheet=sheet)
+        return read_dice(
+            source,
+            sides=sides,
+            fair=shares,
+            column=column,
+            by=by,
+            layout=layout,
+            sheet=sheet,
+            keep_apart=True,
+        )
 
     if data is None:
         tallies = tuple(read(name).items[0] for name in PUBLISHED_DICE)
@@ -140,23 +174,43 @@ def dice(
     if picked_from is not None and suspects < among:
         raise InputError(f"--picked-from {suspects} is fewer than the {among:,} dice in the data.")
 
-    def judged(tally: Tally) -> Die:
-        size = len(tally.faces)
-        own = np.array(shares.shares) if shares else np.full(size, 1 / size)
-        impossible = {
-            face: n for face, n, share in zip(tally.faces, tally.counts, own, strict=True) if not share
-        }
-        tally, own = tally.without(impossible), own[own > 0]
-        suspect = options.position_of(face, tally.faces)
-        rule = Rule(own, allowed, planned, suspect=suspect, among=among, picked_from=suspects)
-        is_bare_tally = bool(shares and not shares.faces and tally.sequence is None and np.ptp(own) > 0)
-        is_unsorted = all(isinstance(face, int) for face in tally.faces) and tally.faces != tuple(
-            sorted(tally.faces)
-        )
-        return Die(tally, rule, seed, is_bare_tally or is_unsorted, impossible)
-
+    question = Rule(np.ones(0), allowed, planned, False, way, None, among, suspects, risk=chance)
+    judged = _judged(reading.items, shares, question, face, seed)
+    collection, judged = judge_together(judged) if len(judged) > 1 else (None, judged)
     summary = reading.summary + (f"; judged against {shares.label}" if shares else "")
-    return DiceResult(tuple(map(judged, reading.items)), summary, seed)
+    return DiceResult(judged, summary, seed, collection, details=details)
+
+
+def _judged(
+    tallies: Sequence[Tally], shares: FairShares | None, question: Rule, face: Face | None, seed: int
+) -> tuple[Die, ...]:
+    """`question` is the rule, but for what depends on a die's faces."""
+    kinds: dict[tuple[tuple[Face, ...], bool], list[int]] = {}
+    for place, tally in enumerate(tallies):
+        kinds.setdefault((tally.faces, tally.sequence is None), []).append(place)
+    found = {}
+    for (faces, is_tally), places in kinds.items():
+        own = np.array(shares.shares) if shares else np.full(len(faces), 1 / len(faces))
+        never = {faces[position]: position for position in np.flatnonzero(own == 0).tolist()}
+        kept, own = [tallies[place].without(never) for place in places], own[own > 0]
+        # The numbers of a bare tally with unequal ratios only label kinds, such as kinds of pea.
+        are_kinds = shares and not shares.faces and is_tally and np.ptp(own) > 0
+        values = None if are_kinds else options.face_values(kept[0].faces)
+        rule = replace(question, shares=own, values=values, suspect=options.position_of(face, kept[0].faces))
+        alike = Alike(options.check_direction(rule), np.array([tally.counts for tally in kept], dtype=float))
+        for row, place in enumerate(places):
+            impossible = {name: tallies[place].counts[position] for name, position in never.items()}
+            found[place] = Die(kept[row], rule, seed, alike=alike, row=row, impossible=impossible)
+    return tuple(found[place] for place in range(len(tallies)))
+
+
+def _row(die: Die, others: Sequence[Die]) -> dict[str, Any]:
+    row = die.overview() | ({"group": die.data.group} if die.data.group else {})
+    if mean := die.mean:
+        row |= {"mean": mean.seen, "mean_fair": mean.fair, "mean_low": mean.interval[0]}
+        row |= {"mean_high": mean.interval[1], "leans": mean.leans}
+        row["differs_from"] = ", ".join(other.name for other in others)
+    return row
 
 
 def _fair_shares(data: Source | None, fair: Fair | None, sides: int | None) -> FairShares | None:

@@ -11,23 +11,28 @@ import numpy as np
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.counts import Face, Tally
+from pyanalysis.fairness.dice.alike import Alike
+from pyanalysis.fairness.dice.spread import Spread
 from pyanalysis.fairness.history import History, history_of_rolls
 from pyanalysis.fairness.judged_counts import Judged
-from pyanalysis.fairness.play import Chances, MeanRoll, mean_roll, target_chances
-from pyanalysis.fairness.rule import Verdict
+from pyanalysis.fairness.mixture import Direction, log_mean
+from pyanalysis.fairness.play import Chances, MeanRoll
 from pyanalysis.fairness.standout import Standout, standout
-from pyanalysis.reference.numerics import Floats, floats
+from pyanalysis.reference.numerics import Floats
 
 if TYPE_CHECKING:
     from pyanalysis.reference.softmax import SoftmaxPosterior
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Die(Judged[Tally]):
-    categories: bool = False
-    """The faces' numbers only label kinds, such as kinds of pea, so there is no mean or target."""
+    alike: Alike
+    row: int
+    """Its place among the dice that are alike."""
     impossible: dict[Face, int] = field(default_factory=dict)
     """How often each face with a share of 0 came up. `data` and every estimate are of the other faces."""
+    spread: Spread | None = None
+    """That of the dice which it came with."""
 
     @property
     def sightings(self) -> dict[Face, int]:
@@ -35,24 +40,22 @@ class Die(Judged[Tally]):
         return {face: count for face, count in self.impossible.items() if count}
 
     @cached_property
-    def verdict(self) -> Verdict:
-        return "biased" if self.sightings else super().verdict
-
-    @cached_property
     def log_bf10(self) -> float:
-        return math.inf if self.sightings else super().log_bf10
+        return math.inf if self.sightings else float(self.alike.log_bf10[self.row])
 
     @cached_property
     def log_evidence(self) -> float:
-        return math.inf if self.sightings else super().log_evidence
+        return math.inf if self.sightings else float(self.alike.log_evidence[self.row])
 
     @cached_property
     def p_value(self) -> float | None:
-        return 0.0 if self.sightings and self.rule.planned else super().p_value
+        if not self.rule.planned:
+            return None
+        return 0.0 if self.sightings else float(self.alike.p_value[self.row])
 
     @cached_property
     def within_tolerance(self) -> bool:
-        return not self.sightings and super().within_tolerance
+        return not self.sightings and bool(self.alike.within_tolerance[self.row])
 
     @property
     def rolls(self) -> int:
@@ -60,7 +63,7 @@ class Die(Judged[Tally]):
 
     @cached_property
     def counts(self) -> Floats:
-        return floats(self.data.counts)
+        return self.alike.counts[self.row]
 
     @cached_property
     def sequence(self) -> np.ndarray | None:
@@ -69,13 +72,12 @@ class Die(Judged[Tally]):
     @cached_property
     def faces_together(self) -> Chances:
         """Each face's share, with intervals that hold for all faces at once."""
-        events = self.counts.size if self.counts.size > 2 else 1  # heads and tails are one event
-        return self._faces(self.rule.interval_risk / events)
+        return self.alike.faces_together.of_die(self.row)
 
     @cached_property
     def faces_alone(self) -> Chances:
         """The narrower intervals that `fair` uses: each holds for its own face."""
-        return self._faces(self.rule.fair_risk)
+        return self.alike.faces_alone.of_die(self.row)
 
     @property
     def bands(self) -> Floats:
@@ -84,17 +86,31 @@ class Die(Judged[Tally]):
 
     @property
     def is_numbered(self) -> bool:
-        named = self.categories or any(isinstance(face, str) for face in self.data.faces)
-        return self.counts.size > 2 and not named
+        return self.rule.values is not None
 
     @cached_property
     def targets(self) -> Chances | None:
         """The chance to roll each face or higher, from the second face up."""
-        return target_chances(self.rule, self.counts) if self.is_numbered else None
+        return self.alike.targets.of_die(self.row) if self.is_numbered else None
 
     @cached_property
     def mean(self) -> MeanRoll | None:
-        return mean_roll(self.rule, self.counts, floats(self.data.faces)) if self.is_numbered else None
+        """In a bag, the intervals hold for all the dice together."""
+        if (values := self.rule.values) is None:
+            return None
+        seen = float(self.counts @ values / self.rolls) if self.rolls else math.nan
+        low, high = self.alike.mean_intervals[self.row].tolist()
+        return MeanRoll(seen, float(self.rule.shares @ values), (low, high))
+
+    @property
+    def leans(self) -> Direction | None:
+        """`low` or `high`, if that is what most of the evidence against it says."""
+        if not (self.mean and self.rolls) or self.alike.lean_factors is None:
+            return None
+        way: Direction = "low" if self.mean.seen < self.mean.fair else "high"
+        if self.rule.direction:
+            return way if way == self.rule.direction else None
+        return way if log_mean(self.alike.lean_factors[self.row]) > max(0, self.log_bf10) else None
 
     @property
     def bound(self) -> float:
@@ -123,7 +139,9 @@ class Die(Judged[Tally]):
 
     @cached_property
     def shrunken_shares(self) -> Floats:
-        """The softmax model's estimates, or NaN where it has none."""
+        """The softmax model's estimates, or NaN where it has none. In a bag, they borrow from the others."""
+        if self.spread:
+            return self.spread.best_guess(self.counts, self.rule.shares)
         return self.softmax.theta_means() if self.softmax else np.full(self.counts.size, np.nan)
 
     def history(self) -> History | None:
@@ -138,23 +156,21 @@ class Die(Judged[Tally]):
         brief: dict[str, Any] = self.overview() | {
             "counts": dict(zip(faces, self.data.counts, strict=True)) | self.impossible,
             "left_out": self.data.left_out,
-            "faces": [{"face": face} | self.faces_together.row(i) for i, face in enumerate(faces)],
+            "faces": [
+                {"face": face, **self.faces_together.row(i), "shrunken": self.shrunken_shares[i]}
+                for i, face in enumerate(faces)
+            ],
+            "mean": self.mean and asdict(self.mean) | {"leans": self.mean.leans},
             "order": self.order and self.order.to_dict(),
         }
         if not in_full:
             return brief
-        for row, alone, shrunken in zip(
-            brief["faces"], self.faces_alone.intervals, self.shrunken_shares, strict=True
-        ):
-            row |= {"interval_alone": alone, "shrunken": shrunken}
+        for row, alone in zip(brief["faces"], self.faces_alone.intervals, strict=True):
+            row["interval_alone"] = alone
         targets = self.targets
         return brief | {
             "relative_bound": self.relative_bound,
             "standout": {"face": faces[self.standout.position]} | asdict(self.standout),
-            "mean": self.mean and asdict(self.mean),
             "targets": targets and [{"target": face} | targets.row(i) for i, face in enumerate(faces[1:])],
             "rolls_for_fair": self.rolls_for_fair if self.verdict == "undecided" else None,
         }
-
-    def _faces(self, risk: float) -> Chances:
-        return Chances.of(self.rule, self.counts, self.rolls, self.rule.shares, risk)

@@ -79,7 +79,10 @@ def _faces_caption(die: Die) -> str:
         if die.verdict == "biased":
             return f"{lines} So the bias is small, though the faces together prove that it is there."
         return f"{lines} Intervals for all faces at once are wider, and the verdict does not need them."
-    lines = f"The lines are where the true shares could be, all at once, with {wording.SURE} confidence."
+    lines = (
+        "The lines are where the true shares could be, all at once, with "
+        f"{wording.sure(die.rule)} confidence."
+    )
     if die.verdict == "biased":
         return f"{lines} The verdict weighs the faces together, so it can convict before any one stands out."
     return f"{lines} More rolls shorten them. It takes lines that fit inside the tolerance to say fair."
@@ -98,7 +101,7 @@ def _targets(die: Die) -> Iterator[Chart]:
         style: Literal["line", "points"] = "line" if gap.size > CROWDED else "points"
         yield Chart(
             "What it means in play",
-            "Target: roll this or higher",
+            "Roll this or higher",
             "Percentage points from fair",
             [Series("Seen, and could be", _names(die)[1:], gap, style, low, high)],
             marks=[Mark("Fair", y=0)],

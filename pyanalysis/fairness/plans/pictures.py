@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def pictures(result: PlanResult) -> Iterator[Picture]:
-    unit = "Trials" if result.scenario.rule.is_rate else "Rolls"
+    unit = result.scenario.unit.capitalize()
     rolls, chance = result.power_curve()
     if rolls.size:
         yield draw_chart(

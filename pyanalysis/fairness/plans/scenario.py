@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Real
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from pyanalysis.core.words import percent
 from pyanalysis.counts import Face, FairShares, die_shares
 from pyanalysis.counts.limits import MOST_FACES
 from pyanalysis.fairness import options, wording
+from pyanalysis.fairness.payouts.rule import PayoutRule
 from pyanalysis.fairness.rule import Claim, Rule
 from pyanalysis.reference.numerics import Floats
 
@@ -24,11 +24,20 @@ WAYS = {
 
 @dataclass(frozen=True, eq=False)
 class Scenario:
-    rule: Rule
+    rule: Rule | PayoutRule
+    fair: Floats
     truth: Floats
     claim: Claim
     aim: str
     """In words: "of showing that a fair d6 is fair to within 10%"."""
+
+    @property
+    def command(self) -> str:
+        return "payout" if isinstance(self.rule, PayoutRule) else "rate" if self.rule.is_rate else "dice"
+
+    @property
+    def unit(self) -> str:
+        return {"payout": "spins", "rate": "trials", "dice": "rolls"}[self.command]
 
 
 def scenario(
@@ -41,17 +50,15 @@ def scenario(
     face: Face | None,
     direction: str | None,
     picked_from: int | None,
+    risk: Number,
 ) -> Scenario:
     """From `plan`'s options."""
-    is_rate = isinstance(fair, Real) or (isinstance(fair, str) and not set(fair.lower()) & set(":,d"))
+    is_rate = options.is_a_rate(fair)
     if is_rate and (sides is not None or face is not None):
         raise InputError(f"--fair {fair} is a rate, and --sides and --face are for dice.")
-    if direction is not None and not is_rate:
-        raise InputError("--direction is for a rate, such as --fair 20%.")
-    if bias is not None and actual is not None:
-        raise InputError("--bias and --actual each say what is true: give one of them.")
 
     shares, faces, name = _rate(str(fair)) if is_rate else _die(sides, fair)
+    are_kinds = isinstance(faces, range) and np.ptp(shares) > 0  # bare ratios, as for kinds of pea
     rule = Rule(
         shares,
         options.chosen_tolerance(options.DICE_TOLERANCE if tolerance is None and not is_rate else tolerance),
@@ -60,13 +67,18 @@ def scenario(
         options.chosen_direction(direction),
         suspect=options.position_of(face, faces),
         picked_from=options.chosen_picked_from(picked_from),
+        values=None if are_kinds else options.face_values(faces),
+        risk=options.chosen_risk(risk),
     )
+    options.check_direction(rule)
     if bias is None and actual is None:
         if rule.tolerance is None:
             raise InputError(
                 "Give the bias to detect, with --bias or --actual, or a --tolerance to show fair."
             )
-        return Scenario(rule, shares, "fair", f"of showing that a fair {name} is {wording.within(rule)}")
+        return Scenario(
+            rule, shares, shares, "fair", f"of showing that a fair {name} is {wording.within(rule)}"
+        )
 
     loaded = 0 if is_rate else shares.size - 1 if rule.suspect is None else rule.suspect
     truth = (
@@ -76,14 +88,19 @@ def scenario(
         raise InputError(
             "That is no bias at all. Leave out --bias and --actual to plan for a verdict of fair."
         )
-    if rule.direction and (truth[0] > shares[0]) != (rule.direction == "high"):
-        raise InputError(f"--direction {direction} never accuses a rate that is off the other way.")
+    is_high = truth[0] > shares[0] if rule.values is None else (truth - shares) @ rule.values > 0
+    if rule.direction and is_high != (rule.direction == "high"):
+        raise InputError(f"--direction {direction} never accuses what is off the other way.")
     if is_rate:
-        return Scenario(rule, truth, "biased", f"of exposing a {name} that is really {percent(truth[0], 6)}")
+        return Scenario(
+            rule, shares, truth, "biased", f"of exposing a {name} that is really {percent(truth[0], 6)}"
+        )
     if actual is not None:
-        return Scenario(rule, truth, "biased", f"of exposing a {name} whose real shares are those given")
+        return Scenario(
+            rule, shares, truth, "biased", f"of exposing a {name} whose real shares are those given"
+        )
     flaw = f"whose {faces[loaded]} comes up {wording.too_often(truth[loaded], shares[loaded])}"
-    return Scenario(rule, truth, "biased", f"of exposing a {name} {flaw}")
+    return Scenario(rule, shares, truth, "biased", f"of exposing a {name} {flaw}")
 
 
 def _rate(fair: str) -> tuple[Floats, Sequence[Face], str]:

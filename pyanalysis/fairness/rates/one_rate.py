@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyanalysis.counts import Runs
-from pyanalysis.fairness import mixture
+from pyanalysis.fairness import mixture, planned
 from pyanalysis.fairness.history import History, history_of_batches, history_of_rolls
 from pyanalysis.fairness.hornbeck import STRENGTH, Hornbeck
 from pyanalysis.fairness.judged_counts import Judged
@@ -83,6 +83,15 @@ class Drops(Judged[Runs]):
     def interval_alone(self) -> Interval:
         """The interval that `fair` uses."""
         return self.interval_at(self.rule.fair_risk)
+
+    @property
+    def excludes_fair(self) -> bool:
+        return not self.interval[0] <= self.fair <= self.interval[1]
+
+    @property
+    def is_rare_luck(self) -> bool:
+        """Whether a planned test would accuse. A few trials can be that, and still give no evidence."""
+        return bool(planned.binomial_p_value(self.successes, self.trials, self.fair) <= 1 / self.rule.bar)
 
     def interval_at(self, risk: float) -> Interval:
         low, high = self.rule.interval(self.successes, self.trials, self.fair, risk)

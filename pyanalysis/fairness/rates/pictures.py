@@ -12,6 +12,8 @@ from pyanalysis.core.words import percent
 from pyanalysis.fairness import wording
 from pyanalysis.fairness.evidence_pictures import MOST_ROWS, evidence_so_far, ranking
 from pyanalysis.fairness.rates.one_rate import Drops
+from pyanalysis.fairness.rates.pity import Pity
+from pyanalysis.fairness.rates.pulls import Pulls
 from pyanalysis.report.plots.canvas import GREEN, PALE_GREEN, Picture
 from pyanalysis.report.plots.chart import draw_chart
 from pyanalysis.report.plots.densities import grid_for, prior_density, shaded_density
@@ -19,7 +21,7 @@ from pyanalysis.report.plots.labels import number_ticks, shortened
 from pyanalysis.report.plots.rows import VERDICT_LOOKS, row_picture, verdict_points
 
 if TYPE_CHECKING:
-    from pyanalysis.fairness.rates.rate import RateResult
+    from pyanalysis.fairness.rates.result import RateResult
 
 MOST_SETS_IN_FULL = 4
 
@@ -28,11 +30,31 @@ def pictures(result: RateResult) -> Iterator[Picture]:
     ranked = sorted(result.sets, key=lambda drops: drops.rank)
     yield _intervals(ranked[:MOST_ROWS], len(ranked))
     if len(ranked) > 1:
-        yield from ranking(ranked, "data set", "data sets")
+        # A broken guarantee is proof, which has no place on a scale of evidence.
+        if finite := [drops for drops in ranked if np.isfinite(drops.log_evidence)]:
+            yield from ranking(finite, "data set", "data sets")
     else:
         yield from evidence_so_far(ranked[0], ranked[0].history(), "trials")
     for drops in ranked[:MOST_SETS_IN_FULL]:
-        yield draw_chart(_belief(drops, f": {shortened(drops.name)}" if len(ranked) > 1 else ""))
+        whose = f": {shortened(drops.name)}" if len(ranked) > 1 else ""
+        if not isinstance(drops, Pulls):
+            yield draw_chart(_belief(drops, whose))
+        elif drops.waits is not None and drops.waits.size:
+            yield draw_chart(_waits(drops.waits, drops.pity, whose))
+
+
+def _waits(waits: np.ndarray, pity: Pity, whose: str) -> Chart:
+    pulls = np.unique(np.concatenate([waits, waits - 1, np.linspace(0, pity.guarantee, 200).round()]))
+    seen = np.searchsorted(np.sort(waits), pulls, side="right") / waits.size
+    published = np.interp(pulls, np.append(0, pity.lengths), np.append(0, np.cumsum(pity.wait_chances)))
+    return Chart(
+        f"How long each success took{whose}",
+        "Pulls since the last success",
+        "Waits that were over by then",
+        [Series("Seen", pulls, seen), Series("As published", pulls, published)],
+        marks=[Mark("Guarantee", x=pity.guarantee)],
+        percent_y=True,
+    )
 
 
 def _intervals(shown: Sequence[Drops], in_all: int) -> Picture:
@@ -45,7 +67,8 @@ def _intervals(shown: Sequence[Drops], in_all: int) -> Picture:
         ends, bands, seen, fair = ends / fair[:, None], bands / fair[:, None], seen / fair, fair / fair
 
     caption = (
-        f"The mark is the rate seen. The line is where the true rate could be, with {wording.SURE} "
+        "The mark is the rate seen. The line is where the true rate could be, with "
+        f"{wording.sure(shown[0].rule)} "
         "confidence and no prior."
     )
     if in_all > 1:

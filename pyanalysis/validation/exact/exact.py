@@ -64,7 +64,13 @@ class Exact(Result):
         headline = (
             f"For {self.case.name}, the Bayes factor is {odds(self.log_bf10)} (log BF10 {self.log_bf10:.6f})."
         )
-        return Description(headline, [f"Read {self.case.summary}.", Table("Exact posterior", columns, rows)])
+        key = (
+            "The Bayes factor weighs this model, with its prior, against exact fairness. Another prior "
+            "gives another factor: for a verdict, run dice or rate."
+        )
+        return Description(
+            headline, [f"Read {self.case.summary}.", Table("Exact posterior", columns, rows), key]
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -68,9 +68,13 @@ class Fit(Result):
         columns = ["parameter", "mean", "± MCSE", "exact", "sd", "exact", "bulk ESS", "tail ESS", "R-hat"]
         headline = (
             f"Fitted {self.case.name}: {counted(self.draws.size, 'draw')}, {self.draws.divergences:,} "
-            f"divergent, least ESS {table['ess_bulk'].min():,.0f}, highest R-hat {table['rhat'].max():.3f}."
+            f"divergent, lowest ESS {table['ess_bulk'].min():,.0f}, highest R-hat {table['rhat'].max():.3f}."
         )
-        advice = "For a verdict with known error rates, run `compare` on the same model and data."
+        advice = (
+            "MCSE is the error of a mean from its draws. ESS is how many independent draws they are worth, "
+            "and R-hat is near 1 when the chains agree. For a verdict with known error rates, "
+            "run `compare` on the same model and data."
+        )
         return Description(
             headline, [f"Read {self.case.summary}.", Table("Posterior", columns, rows), advice]
         )

@@ -140,7 +140,8 @@ class Comparison(Result):
             case.posterior.dependence for case in self.cases
         )
         return (
-            f"With {POWER:.0%} power, this rules out {', '.join(errors[:-1])} and {errors[-1]}.{jointly} "
+            f"This rules out {', '.join(errors[:-1])} and {errors[-1]}: each would have been caught "
+            f"{POWER:.0%} of the time.{jointly} "
             f"The draws could still lack a region that holds up to {tail} of a parameter's probability in a "
             f"tail{elsewhere}. If that lies far out, their raw mean and sd can be off by more."
         )
@@ -188,6 +189,7 @@ def _quantity_table(check: PosteriorCheck) -> Table:
         ]
         for quantity in shown
     ]
+    title += ". ESS is how many independent draws they are worth, and an error past its limit is suspect."
     return Table(
         title, ["quantity", "mean", "exact", "sd", "exact", "ESS", "R-hat", "error ÷ limit", "tests"], rows
     )
@@ -207,7 +209,8 @@ def _evidence_table(cases: tuple[CaseCheck, ...]) -> Table:
         if (check := case.evidence)
     ]
     title = (
-        "Bayes factors, as log BF10. ArviZ's Savage-Dickey ratio is a kernel density, so it is shown only "
-        "for one parameter whose fair value is well inside the draws."
+        "Log Bayes factors against fair: estimated from the draws by bridge sampling, and exact. "
+        "ArviZ's rougher "
+        "Savage-Dickey estimate is shown only for one parameter whose fair value is well inside the draws."
     )
     return Table(title, ["case", "verdict", "bridge", "± se", "exact", "Savage-Dickey"], rows)

@@ -1,0 +1,1 @@
+"""Do two rates, or two dice, differ?"""

@@ -1,0 +1,1 @@
+"""Does a machine pay back what it claims?"""

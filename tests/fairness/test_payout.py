@@ -1,0 +1,168 @@
+import itertools
+import json
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pyanalysis import InputError, Question, payout, plan, rate
+from pyanalysis.fairness.payouts.payout import tallied
+from pyanalysis.fairness.payouts.rule import PayoutRule
+from pyanalysis.fairness.simulate import power
+
+PAYTABLE = {1: 0.15, 2: 0.08, 5: 0.03, 20: 0.008, 100: 0.003}
+PRIZES = np.array([0.0, *PAYTABLE])
+
+
+def chances(scale):
+    winning = scale * np.array([*PAYTABLE.values()])
+    return np.append(1 - winning.sum(), winning)
+
+
+def log(spins, scale=1.0, bet=1.0):
+    """With exactly average luck."""
+    won = np.random.default_rng(0).permutation(np.repeat(PRIZES, np.rint(spins * chances(scale)).astype(int)))
+    return pd.DataFrame({"bet": bet, "win": bet * won})
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, name="log.csv"):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return tmp_path / name
+
+    return save
+
+
+@pytest.mark.parametrize("with_paytable", [False, True])
+def test_the_evidence_has_a_mean_of_one_when_bets_follow_the_wins(with_paytable):
+    prizes, shares = np.array([0, 1, 6.0]), np.array([0.6, 0.3, 0.1])
+    rule, mean = PayoutRule(prizes, 0.9, 6, shares if with_paytable else None), 0
+    for spins in map(list, itertools.product(range(3), repeat=5)):
+        bets = np.append(8, np.where(prizes[spins][:-1] > 0, 1, 30))
+        _, by_size = tallied(bets, prizes[spins], prizes)
+        mean += shares[spins].prod() * math.exp(rule.log_evidence(by_size.sum(axis=0), by_size))
+    assert mean == pytest.approx(1)
+
+
+def test_the_power_against_a_machine_that_pays_15_percent_less():
+    caught = power(
+        PayoutRule(PRIZES, 0.92, 100), chances(0.85), "biased", 50_000, 1000, np.random.default_rng(0)
+    )
+    assert caught > 0.99 - 3 * math.sqrt(0.99 * 0.01 / 1000)
+
+
+def test_only_the_claim_of_too_little_needs_the_top_prize():
+    stingy, generous = log(60_000, 0.8), log(60_000, 1.25)
+    bare = payout(stingy, fair="92%")
+    assert (bare.verdict, bare.interval[1]) == ("undecided", math.inf) and "--top-prize" in repr(bare)
+    told = payout(stingy, fair="92%", top_prize="100x")
+    assert (told.verdict, told.pays, told.paid_back) == ("biased", "low", pytest.approx(0.736))
+    assert told.interval[0] < 0.736 < told.interval[1] < 0.92
+    assert payout(generous, fair="92%").pays == "high"
+    assert payout(generous, fair="92%", direction="low", tolerance="1%").verdict == "fair"
+    assert [
+        payout(log(100_000), fair=0.92, tolerance=0.15, top_prize=top).verdict for top in (None, 100)
+    ] == ["undecided", "fair"]
+
+
+def test_a_paytable_shows_prizes_that_are_off_though_the_return_is_not():
+    result = payout({"bet": [1] * 2000, "win": [0, 0, 0, 0, 0, 0, 1, 1, 2, 5] * 200}, paytable=PAYTABLE)
+    assert (result.verdict, result.pays) == ("biased", None) and "Expected" in repr(result)
+
+
+def test_cheating_only_the_large_bets_is_not_called_fair():
+    spins = pd.concat([log(300_000), log(10_000, 0.2, bet=100)]).sample(frac=1, random_state=0)
+    result = payout(spins, fair="92%", top_prize=100, tolerance="10%")
+    assert result.within_tolerance and (result.verdict, result.pays) == ("biased", "low")
+
+
+def test_many_different_prizes_are_binned_without_adding_evidence():
+    won = np.random.default_rng(0).exponential(0.8, 5000)
+    prizes, by_size = tallied(np.ones(5000), won, None)
+    assert prizes.size < 2100 and by_size.sum(axis=0) @ prizes == pytest.approx(won.sum())
+    exact = PayoutRule(won, 0.92, 20).log_evidence(np.ones(5000))
+    assert exact - 0.01 < PayoutRule(prizes, 0.92, 20).log_evidence(by_size.sum(axis=0)) <= exact
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "bet,win\n1,0\n2.5,1250\n1,0.5\n",
+        'Time,Stake,Payout,Balance\n10:00,$1.00,,9\n10:01,$2.50,"$1,250.00",8\n10:02,$1.00,$0.50,7\n',
+        "Einsatz (bet);Gewinn (win)\n1,00 €;0,00 €\n2,50 €;1.250,00 €\n1,00 €;0,50 €\n",
+        "wager,net\n1,-1\n2.5,1247.5\n1,-0.5\n",
+        "bet,win\n-1,0\n-2.5,1000\n0,250\n-1,0.5\n",
+        "spin,bet,won,prize\n1,1,0,0\n2,2.5,1,1250\n3,1,1,0.5\nTotal,4.5,2,1250.5\n",
+        '[{"bet": 1, "win": 0}, {"bet": 2.5, "win": 1250}, {"bet": 1, "win": 0.5}]',
+    ],
+)
+def test_logs_as_people_save_them(text, saved):
+    spins = payout(saved(text), fair=0.9).data
+    assert (spins.bets.tolist(), spins.wins.tolist()) == ([1, 2.5, 1], [0, 1250, 0.5])
+
+
+def test_a_long_log_is_read_as_a_short_one_is(saved):
+    spins = log(20_000, bet=2).assign(balance=range(20_000))
+    text = f"My session\n{spins.to_csv()}Total,{spins.bet.sum()},{spins.win.sum()},\n"
+    result = payout(saved(text), fair=0.92)
+    assert (result.spins, result.paid_back) == (20_000, pytest.approx(0.92))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "prize,chance\n2,20%\n50,1 in 100\n",
+        "symbol,pays,weight\nnone,0,79\ncherry,2x,15\nplum,2x,5\nbar,50x,1\n",
+        "2,0.2\n50,0.01\n",
+    ],
+)
+def test_paytables_as_people_write_them(text, saved):
+    rule = payout({"bet": [1, 1], "win": [0, 2]}, paytable=saved(text)).rule
+    assert (rule.prizes.tolist(), rule.fair, rule.top_prize) == ([0, 2, 50], pytest.approx(0.9), 50)
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "message"),
+    [
+        ("920/1000", {"fair": 0.92}, "Totals cannot"),
+        ({"bet": [1, 1], "win": [0, 5]}, {}, "--fair 92%"),
+        ({"bet": [1, 1], "win": [0, 5]}, {"fair": 92}, "such as 92%"),
+        ({"bet": [1, 1], "win": [0, 5]}, {"fair": 0.9, "top_prize": 4}, "Spin 2 won 5 times"),
+        ({"bet": [1, 1], "win": [0, 7]}, {"paytable": PAYTABLE}, "not in the paytable"),
+        ({"bet": [1, 1], "win": [0, 5]}, {"paytable": PAYTABLE, "fair": "96%"}, "returns 92%"),
+        ({"bet": [1, 1], "win": [0, 5]}, {"paytable": {2: 30, 5: 2}}, "more than 1"),
+        ({"bet": [1, 1], "win": [2, "5k"]}, {"fair": 0.9}, "no amount"),
+        ({"a": [1, 1], "b": [0, 5]}, {"fair": 0.9}, "--bet and --win"),
+    ],
+)
+def test_bad_input_is_explained(data, options, message):
+    with pytest.raises(InputError, match=message):
+        payout(data, **options)
+
+
+def test_two_columns_of_wins_are_a_question():
+    with pytest.raises(Question) as asked:
+        payout({"bet": [1, 1], "base win": [0, 2], "total win": [0, 5]}, fair=0.9)
+    assert [choice.options["win"] for choice in asked.value.choices] == ["base win", "total win"]
+
+
+@pytest.mark.parametrize("columns", [None, ["Bet", "Payout"]])
+def test_rate_points_to_payout(columns, saved):
+    with pytest.raises(InputError, match="pyanalysis payout"):
+        rate(saved("Bet,Payout\n" + "1,0\n1,5\n1,0\n" * 20), fair="92%", column=columns)
+    assert "payout" in repr(rate("870/1000", fair="92%"))
+
+
+def test_the_command_and_its_plan(cli, saved):
+    answer = json.loads(cli("payout", saved(log(1000).to_csv()), "--fair", "92%", "--json")[1])
+    assert (answer["verdict"], answer["return"], answer["interval"][1]) == (
+        "undecided",
+        pytest.approx(0.92),
+        None,
+    )
+    planned = plan(paytable=PAYTABLE, bias="-15%", simulations=400, seed=0)
+    rule, spins = planned.scenario.rule, planned.needed["one_look"]
+    caught = power(rule, chances(0.85), "biased", spins, 400, np.random.default_rng(1))
+    assert caught == pytest.approx(0.8, abs=4 * math.sqrt(2 * 0.8 * 0.2 / 400))
