@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.options import number
 from pyanalysis.counts.grids.columns import Column
-from pyanalysis.counts.values import Value, quoted
+from pyanalysis.counts.values import THOUSAND_OR_ONE, Value, quoted
 
 AMOUNT = re.compile(r"(-?)[^\d\s.,-]{0,4} ?(-?)(\d[\d.,'’ ]*|[.,]\d+) ?[^\d\s.,]{0,8}")
 SHORTHAND = re.compile(r"\d ?[kmb]$", re.IGNORECASE)
@@ -23,6 +23,10 @@ def amounts(*columns: Column) -> list[NDArray[np.float64]]:
     has_points |= any(isinstance(value, float) for column in columns for value in column.counts)
     if has_commas and has_points:
         raise InputError("Some amounts have a decimal point, and some a decimal comma. Use one of them.")
+    if not (has_commas or has_points) and (vague := list(filter(THOUSAND_OR_ONE.fullmatch, texts))):
+        raise InputError(
+            f"The point in {quoted(vague[:1])} could mark thousands or decimals. Write it as 1000 or 1.0."
+        )
     found = []
     for column in columns:
         own = [

@@ -128,7 +128,10 @@ def _columns(table: Table, options: Options) -> tuple[Column, Column]:
         wins = [c for c in wins if set(c.counts) != {0, 1}]
     if not (bets and wins):
         found = quoted((column.name for column in table.columns), most=12)
-        raise InputError(f"Name the columns of amounts bet and won with --bet and --win. There are {found}.")
+        raise InputError(
+            f"Name the columns of amounts bet and won with --bet and --win. There are {found}. A column of "
+            "only 0 and 1 is read only if it is named."
+        )
     if len(bets) * len(wins) > 1:
         ways = ({"bet": table.option_for(bet), "win": table.option_for(win)} for bet in bets for win in wins)
         raise Unclear(

@@ -15,8 +15,9 @@ from pyanalysis.counts.sources import Data
 from pyanalysis.counts.successes import UNNAMED_RUNS, checked_runs
 from pyanalysis.counts.tallies import Reading, Runs
 from pyanalysis.counts.typed import typed_counts
-from pyanalysis.counts.values import Value, count_of, quoted, values_of
+from pyanalysis.counts.values import Value, count_of, key, quoted, values_of
 
+PITY = re.compile(r"\bpity\b")
 WAIT = re.compile(r"\b(pity|gaps?|waits?)\b|^(pulls|wishes|rolls|summons|tries|attempts)\b")
 MOST_STARS = 10  # a bare column of numbers no larger than this may be rarities
 
@@ -24,12 +25,13 @@ MOST_STARS = 10  # a bare column of numbers no larger than this may be rarities
 def waits_in(data: Data, request: Request) -> Reading[Runs] | None:
     """One run a success. None if the data are not of this kind."""
     notes = ["each number is the pulls that one success took"]
-    if request.success is not None or request.layout:
+    if request.layout or (request.success is not None and not data.contents):
         return None
     if data.contents:
         tables = tables_in(data.contents, request, notes)
         roles = Roles(next(iter(tables.values())), request)
-        if len(tables) > 1 or not (column := _column_of_waits(roles)):
+        column = _column_of_waits(roles) if request.success is None else _waits_of_successes(roles)
+        if len(tables) > 1 or not column:
             return None
         groups = roles.split((column,), roles.groups)
         found: list[tuple[str, list[Value]]] = [
@@ -74,6 +76,25 @@ def _column_of_waits(roles: Roles) -> Column | None:
     is_alone = len(numeric) == len(roles.chosen or roles.table.columns) == 1
     bare = [column for column in numeric if is_alone and max(column.numbers) > MOST_STARS]
     return next(iter(named or bare), None)
+
+
+def _waits_of_successes(roles: Roles) -> Column | None:
+    """From a log of the rarer drops only, each with its own pity. The other rows are left blank."""
+    pity = next((column for column in roles.free if column.is_named(PITY) and column.is_numeric), None)
+    wanted = key(roles.request.success)
+    kinds = [
+        c
+        for c in roles.chosen or roles.free
+        if c is not pity and not is_index(c) and wanted in map(key, c.counts)
+    ]
+    if pity is None or not kinds:
+        return None
+    is_success = kinds[0].holds([value for value in kinds[0].counts if key(value) == wanted])
+    if np.nansum(pity.floats(is_success)[1:]) <= roles.rows >= MOST_STARS * is_success.sum():
+        return None  # it has a row for every pull
+    return Column(
+        pity.name, (*pity.values, None), np.where(is_success, pity.codes.astype(int), len(pity.values))
+    )
 
 
 def _says_what_came(column: Column) -> bool:

@@ -1,7 +1,7 @@
 """`assert_fair`: a loot table or a generator, as a test."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,12 +13,14 @@ from pyanalysis.counts import Face, Fair, FairShares, Runs, Source, Tally, die_s
 from pyanalysis.counts.limits import MOST_FACES
 from pyanalysis.counts.values import key, quoted, value_of
 from pyanalysis.fairness import options
-from pyanalysis.fairness.dice.dice import DiceResult, dice
+from pyanalysis.fairness.dice.dice import dice
+from pyanalysis.fairness.dice.result import DiceResult
 from pyanalysis.fairness.rates.rate import rate
 from pyanalysis.fairness.rates.result import RateResult
 
 type Generator = Callable[[np.random.Generator, int], Any]
 
+NOTHING = "none"
 FIRST_BATCH, LARGEST_BATCH = 1000, 1_000_000
 MOST_IN_ORDER = 1_100_000  # the order of later draws is not kept
 
@@ -45,6 +47,8 @@ def assert_fair(
         reading: Options of the readers, such as `column`.
     """
     __tracebackhide__ = True  # pytest then points at the user's line
+    if isinstance(fair, Mapping):  # None may stand for no drop
+        fair = {NOTHING if name is None else name: share for name, share in fair.items()}
     # Half of the risk is for the shares, and half for the draws' independence.
     question: dict[str, Any] = {"fair": fair, "tolerance": tolerance, "risk": options.chosen_risk(risk) / 2}
 
@@ -123,7 +127,7 @@ def _batch(outcomes: Any, size: int) -> tuple[list[str], np.ndarray]:
 
 def _name(outcome: object) -> str:
     text = key(value_of(outcome))
-    return {"true": "1", "false": "0"}.get(text, text)
+    return {"true": "1", "false": "0", "": NOTHING, "nan": NOTHING}.get(text, text)
 
 
 def _as_data(

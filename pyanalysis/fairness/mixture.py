@@ -18,6 +18,7 @@ type Direction = Literal["low", "high"]
 
 PRIORS = 25
 NARROWEST = 62_500  # a typical face's prior count, which puts its sd at 0.4% of its share
+STEPS = np.linspace(0, 1, PRIORS)
 MOST_TABULATED = 10**6  # with more rolls, the faces' terms are too large to cancel exactly
 FEWEST_ALIKE = 50  # counts with one share, from which a table of them saves time
 
@@ -26,7 +27,8 @@ def priors(shares: ArrayLike) -> Floats:
     """The Dirichlet shapes, with one row a prior."""
     shares = floats(shares)
     typical_share = np.exp(np.log(shares).mean(axis=-1))
-    totals = np.geomspace(shares.shape[-1], NARROWEST / typical_share, PRIORS, axis=-1)
+    faces = shares.shape[-1]
+    totals = faces * (NARROWEST / faces / typical_share)[..., None] ** STEPS
     return totals[..., None] * shares[..., None, :]
 
 

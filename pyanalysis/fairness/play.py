@@ -37,12 +37,9 @@ class Chances:
         """
         return np.abs(self.intervals - self.fair[:, None]).max(axis=1)
 
-    def row(self, position: int) -> dict[str, Any]:
-        return {
-            "share": self.seen[position],
-            "fair": self.fair[position],
-            "interval": self.intervals[position],
-        }
+    def rows(self) -> list[dict[str, Any]]:
+        columns = zip(self.seen.tolist(), self.fair.tolist(), self.intervals, strict=True)
+        return [{"share": seen, "fair": fair, "interval": interval} for seen, fair, interval in columns]
 
 
 @dataclass(frozen=True)

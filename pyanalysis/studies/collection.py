@@ -11,7 +11,7 @@ from pyanalysis.core.results import Chart, Mark, Series, Table
 from pyanalysis.core.words import from_log, percent
 from pyanalysis.fairness.dice.bag_words import OF_GROUPS
 from pyanalysis.fairness.dice.collection import Collection
-from pyanalysis.fairness.dice.dice import DiceResult
+from pyanalysis.fairness.dice.result import DiceResult
 from pyanalysis.models import load_cases
 from pyanalysis.studies.story import Story
 

@@ -134,12 +134,17 @@ def test_paytables_as_people_write_them(text, saved):
         ({"bet": [1, 1], "win": [0, 5]}, {"paytable": PAYTABLE, "fair": "96%"}, "returns 92%"),
         ({"bet": [1, 1], "win": [0, 5]}, {"paytable": {2: 30, 5: 2}}, "more than 1"),
         ({"bet": [1, 1], "win": [2, "5k"]}, {"fair": 0.9}, "no amount"),
+        ({"bet": ["500", "1.000"], "win": ["0", "2.500"]}, {"fair": 0.9}, "thousands or decimals"),
         ({"a": [1, 1], "b": [0, 5]}, {"fair": 0.9}, "--bet and --win"),
     ],
 )
 def test_bad_input_is_explained(data, options, message):
     with pytest.raises(InputError, match=message):
         payout(data, **options)
+
+
+def test_a_top_prize_may_be_less_than_the_bet():
+    assert payout({"bet": [1, 1], "win": [0.5, 0.9]}, fair=0.9, top_prize=0.95).interval[1] <= 0.95
 
 
 def test_two_columns_of_wins_are_a_question():

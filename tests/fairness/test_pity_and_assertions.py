@@ -79,6 +79,13 @@ def test_a_counter_beside_each_pull_is_not_a_list_of_waits():
         rate(log, **BANNER)
 
 
+@pytest.mark.parametrize("stars", [[5, 5, 5], [4, 5, 4, 4, 5, 5]])
+def test_a_log_of_only_the_rarer_drops_is_read_by_its_pity(stars):
+    pity = iter([80, 5, 74])
+    log = pd.DataFrame({"rarity": stars, "pity": [next(pity) if it == 5 else 9 for it in stars]})
+    assert rate(log, success=5, **BANNER).sets[0].waits.tolist() == [80, 5, 74]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -100,6 +107,7 @@ def chests(*shares, names=tuple(LOOT)):
 def test_a_right_generator_passes():
     assert assert_fair(chests(0.8, 0.15, 0.05), fair=LOOT, seed=0).dice[0].rule.bar == 2000
     assert_fair(lambda rng, size: (rng.random(size) < 0.3).tolist(), fair=0.3, seed=0)
+    assert_fair(chests(0.6, 0.4, names=[None, "gem"]), fair={None: 6, "gem": 4}, seed=0)
     assert_fair(lambda rng, size: rng.integers(1, 5, size), sides=4, seed=0)
     assert_fair(chests(0.5, 0.3, 0.2, names=range(3)), fair=[5, 3, 2], seed=0)
     assert_fair({"common": 80_000, "epic": 5000, "rare": 15_000}, fair=LOOT)

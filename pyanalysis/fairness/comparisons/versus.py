@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pyanalysis.core.errors import InputError, Question
+from pyanalysis.core.errors import Choice, InputError, Question
 from pyanalysis.core.options import Number
 from pyanalysis.counts import Face, Reading, Runs, Source, Tally, read_all_dice, read_all_runs
 from pyanalysis.counts.request import Names
@@ -80,17 +80,21 @@ def _read(
             return read_all_runs(opened, success=success, **given)
     except InputError as error:
         if success is not None or _is_about_two_rates(error):
-            raise
+            raise (error.keeping(_suits) if isinstance(error, Question) else error) from None
     try:
         return read_all_dice(opened, sides=sides, **given)
     except Question as question:
-        raise question.keeping(lambda choice: "fair" not in choice.options) from None
+        raise question.keeping(_suits) from None
+
+
+def _suits(choice: Choice) -> bool:
+    return choice.data_sets == 2 and "fair" not in choice.options
 
 
 def _is_about_two_rates(error: InputError) -> bool:
     """Asking which value is the success is how the reader of rates meets a die."""
     choices = error.choices if isinstance(error, Question) else ()
-    return any(it.data_sets == 2 for it in choices) and not any("success" in it.options for it in choices)
+    return any(map(_suits, choices)) and not any("success" in it.options for it in choices)
 
 
 def _names(a: Source, b: Source) -> list[str]:

@@ -157,8 +157,10 @@ class Die(Judged[Tally]):
             "counts": dict(zip(faces, self.data.counts, strict=True)) | self.impossible,
             "left_out": self.data.left_out,
             "faces": [
-                {"face": face, **self.faces_together.row(i), "shrunken": self.shrunken_shares[i]}
-                for i, face in enumerate(faces)
+                {"face": face, **row, "shrunken": guess}
+                for face, row, guess in zip(
+                    faces, self.faces_together.rows(), self.shrunken_shares.tolist(), strict=True
+                )
             ],
             "mean": self.mean and asdict(self.mean) | {"leans": self.mean.leans},
             "order": self.order and self.order.to_dict(),
@@ -171,6 +173,7 @@ class Die(Judged[Tally]):
         return brief | {
             "relative_bound": self.relative_bound,
             "standout": {"face": faces[self.standout.position]} | asdict(self.standout),
-            "targets": targets and [{"target": face} | targets.row(i) for i, face in enumerate(faces[1:])],
+            "targets": targets
+            and [{"target": face} | row for face, row in zip(faces[1:], targets.rows(), strict=True)],
             "rolls_for_fair": self.rolls_for_fair if self.verdict == "undecided" else None,
         }

@@ -19,7 +19,7 @@ from pyanalysis.report.plots.densities import grid_for, prior_density, shaded_de
 from pyanalysis.report.plots.labels import name_ticks, number_ticks, shortened
 
 if TYPE_CHECKING:
-    from pyanalysis.fairness.dice.dice import DiceResult
+    from pyanalysis.fairness.dice.result import DiceResult
 
 MOST_DICE_IN_FULL = 4
 

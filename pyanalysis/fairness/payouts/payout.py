@@ -67,7 +67,7 @@ def tallied(bets: Floats, won: Floats, prizes: Floats | None) -> tuple[Floats, F
     can only lower the evidence.
     """
     if prizes is None:
-        prizes = np.union1d(won, [0.0, 1.0])
+        prizes = np.union1d(won, [0.0, won.max() or CENT])
         if prizes.size > MOST_PRIZES:
             prizes = np.append(0, np.geomspace(prizes[1], prizes[-1], MOST_PRIZES))
     below = np.minimum(np.searchsorted(prizes, won, side="right"), prizes.size - 1) - 1

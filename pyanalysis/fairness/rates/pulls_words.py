@@ -10,6 +10,8 @@ from pyanalysis.fairness.rates.pulls import Pulls
 
 def describe_pulls(pulls: Pulls, summary: str, details: bool) -> Description:
     rule, read = pulls.rule, f"Read {summary}."
+    if not pulls.trials:
+        return Description("Undecided: there are no pulls to judge.", [read])
     if pulls.overdue:
         advice = (
             "One such wait is proof, unless the log is wrong. Check that it misses no success, and that it "
