@@ -52,6 +52,7 @@ def jobs():
     yield "17 of 410", "rate", ["17/410"], {"fair": "5%"}
     trials = written("trials.csv", "drop", rng.random(10**6) < 0.05, "%d")
     yield "a million trials", "rate", [trials], {"fair": "5%"}
+    yield "400 and 300 of 2,000", "versus", ["400/2000", "300/2000"], {}
     yield "d6", "plan", [], {"sides": 6, "bias": "20%"}
     yield "d20, to show it fair", "plan", [], {"sides": 20}
     yield "1,000 simulations", "sbc", ["dirichlet"], {}

@@ -90,6 +90,7 @@ class Bag:
         self.is_mixed = self.names_give_sizes and len({key(size[0]) for size in sizes}) > 1
         seen = sum((Counter(d.whole) for d in dice if d.codes is not None), Counter[int]())
         self.die = fitting_die(seen) if seen and len(dice) > 1 else None
+        self.size = len(dice)
         self.sums = _bell_shaped_sums(seen) if self.die else []
 
 
@@ -118,6 +119,7 @@ def assumed_die(seen: Seen, subject: str, bag: Bag) -> range:
     # How often a fair die leaves so many faces unseen. But one may lack its 1, and a d6 has a 1 and a 6.
     unseen = [face for face in die if face not in seen]
     log_chance = math.log(math.comb(len(die), len(unseen))) + rolls * math.log1p(-len(unseen) / len(die))
+    log_chance += math.log(bag.size) * (die == bag.die)  # among many dice, some have gaps by luck
     has_gaps = log_chance < math.log(1e-2 if len(unseen) > 1 else 1e-3) or not reaches_across(seen, die)
     if unseen and unseen != [1] and (min(seen), max(seen)) != (1, 6) and rolls >= 10 and has_gaps:
         reason = f"{span}, but never {unseen[-1]}: it may be no d{len(die)}."

@@ -1,5 +1,6 @@
 """Which die the values belong to."""
 
+import pandas as pd
 import pytest
 
 from pyanalysis.core.errors import InputError
@@ -64,3 +65,11 @@ def test_a_die_that_never_shows_a_one_is_not_taken_for_totals(sides):
 def test_an_unusual_die_is_not_taken_for_a_d100():
     with pytest.raises(InputError, match="sides=30"):
         read_dice([*range(1, 31)] * 5, layout="rolls")
+
+
+def test_one_die_of_a_large_bag_may_miss_a_face_by_luck():
+    usual, unlucky = [*range(1, 21)] * 10, [*range(1, 9), 1, *range(10, 21)] * 10
+    bag = pd.DataFrame({"die": [f"die {n // 200}" for n in range(10_000)], "roll": unlucky + usual * 49})
+    assert read_dice(bag).items[0].counts[8] == 0
+    with pytest.raises(InputError, match="never 9"):
+        read_dice(bag[:200])
