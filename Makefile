@@ -12,7 +12,7 @@ export GIVEN_B := $(value B)
 unexport DATA A B
 data_or = $(if $(GIVEN_DATA),"$$GIVEN_DATA",$(1))
 
-.PHONY: help setup compare dice rate versus payout plan sbc fit exact studies faults test lint bench clean
+.PHONY: help setup compare dice rate versus payout plan sbc battery fit exact studies faults test lint bench clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
@@ -39,6 +39,10 @@ plan: setup ## How many rolls, trials or spins would tell? ARGS="--sides 20 --bi
 
 sbc: setup ## Calibrate a model by simulation; for your own, ARGS="--stan FILE --simulator FILE.py:NAME"
 	@$(RUN) sbc $(or $(MODEL),$(if $(findstring --simulator,$(ARGS)),,dirichlet)) $(ARGS)
+
+battery: setup ## Try a kernel or a sampler on hard targets; for your own, ARGS="--kernel FILE.py:NAME"
+	@$(RUN) battery $(if $(findstring --kernel,$(ARGS))$(findstring --sampler,$(ARGS)),,--kernel examples/battery_numpy.py:hmc) \
+		--report reports/battery.html $(ARGS)
 
 fit: setup ## Fit one model in Stan, with the exact values beside it
 	@$(RUN) fit $(or $(MODEL),softmax) $(call data_or,foletta) $(ARGS)

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from pyanalysis.fairness.rates.rate import rate as rate
     from pyanalysis.planted_faults.faults import faults as faults
     from pyanalysis.studies.study import study as study
+    from pyanalysis.targets.catalogue import target as target
+    from pyanalysis.validation.battery.battery import assert_battery as assert_battery
+    from pyanalysis.validation.battery.battery import battery as battery
     from pyanalysis.validation.calibration.sbc import assert_calibrated as assert_calibrated
     from pyanalysis.validation.calibration.sbc import sbc as sbc
     from pyanalysis.validation.evidence.bridge_sampling import bridge_sampling as bridge_sampling
@@ -34,6 +37,9 @@ _HOMES = {
     "RunError": "core.errors",
     "assert_calibrated": "validation.calibration.sbc",
     "assert_posterior": "validation.posterior.check",
+    "assert_battery": "validation.battery.battery",
+    "battery": "validation.battery.battery",
+    "target": "targets.catalogue",
     "bridge_sampling": "validation.evidence.bridge_sampling",
     "check": "validation.posterior.check",
     "compare": "validation.posterior.compare",

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pyanalysis.cli import calibration, fairness, studies, validation
+from pyanalysis.cli import calibration, fairness, samplers, studies, validation
 from pyanalysis.core.errors import InputError, RunError
 
 BAD_INPUT, COULD_NOT_RUN = 2, 4
@@ -25,6 +25,7 @@ for command in (
     validation.fit,
     validation.faults,
     calibration.sbc,
+    samplers.battery,
     fairness.dice,
     fairness.rate,
     fairness.versus,

@@ -1,8 +1,10 @@
 """`check` and `assert_posterior`: any sampler against any reference."""
 
+import inspect
 import os
 from collections.abc import Callable, Mapping
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,8 @@ from pyanalysis.core.progress import progress
 from pyanalysis.core.seeds import stream
 from pyanalysis.core.verdicts import assert_passed
 from pyanalysis.draws.readers import read_draws
+from pyanalysis.targets.catalogue import target as named_target
+from pyanalysis.targets.density import Target
 from pyanalysis.validation.posterior import Reference, check_posterior
 from pyanalysis.validation.posterior.judging.running_totals import FEWEST_REFERENCE_DRAWS
 from pyanalysis.validation.posterior.judging.schedule import chosen_size
@@ -58,7 +62,8 @@ def check(
 
     `reference` is SciPy distributions by name, stored reference draws, or a function `(rng, size) -> draws`
     of independent exact draws. With either kind of draws, the parameters' dependence is tested too, and
-    `derived` adds quantities of your own, such as `{"log likelihood": lambda draws: ...}`.
+    `derived` adds quantities of your own, such as `{"log likelihood": lambda draws: ...}`. It may also
+    be one of the battery's targets, or its name, such as `"funnel"`. The draws are then a bare array.
     """
     seed, names = chosen_seed(seed), renames(rename)
     wanted, allowed = chosen_size(resolution, "--resolution"), chosen_size(tolerance, "--tolerance")
@@ -66,7 +71,8 @@ def check(
         raise InputError("The sampler comes first and the reference second: check(sampler, reference).")
     if reference is None or (sampler is None) == (numpyro is None):
         raise InputError("Give one sampler and a reference: check(sampler, reference).")
-    truth = as_reference(reference, dict(derived or {}))
+    target = _named_target(reference)
+    truth = Reference.of_target(target, derived) if target else as_reference(reference, dict(derived or {}))
     settings, runner = Settings(warmup, adapt_delta, timeout, algorithm), Runner(jobs)
     if numpyro is not None:
         sampler, data = numpyro, data or {}
@@ -76,6 +82,8 @@ def check(
         sampler, name = program_target(sampler, data, runner, settings, seed), settings.named(name)
     elif backend := _backend(sampler, data, settings):
         sampler, name = Isolated.of(backend, settings, jobs=jobs).on(runner), backend.name
+    elif target and callable(sampler) and _needs_target(sampler):
+        sampler = partial(sampler, target)
     with progress("Checking", 1) as advance, closing(runner):
         source = as_sampler(sampler, truth.parameters, names)
         posterior = check_posterior(
@@ -104,6 +112,19 @@ def _backend(sampler: Any, data: Any, settings: Settings) -> Backend | None:
             "`data` goes with a Stan program or a NumPyro function, and this sampler is neither."
         )
     return numpyro_backend(sampler, data, settings)
+
+
+def _named_target(reference: Any) -> Target | None:
+    """A file of draws hides a target of the same name."""
+    if isinstance(reference, str) and not (Path(reference).exists() or {".", "/"} & set(reference)):
+        return named_target(reference)
+    return reference if isinstance(reference, Target) else None
+
+
+def _needs_target(sampler: Callable[..., Any]) -> bool:
+    """Whether it is the battery's `(target, rng, size)`."""
+    parameters = inspect.signature(sampler).parameters.values()
+    return sum(it.default is it.empty and it.kind <= it.POSITIONAL_OR_KEYWORD for it in parameters) == 3
 
 
 def _is_distribution(value: object) -> bool:

@@ -7,7 +7,7 @@ from pyanalysis.validation.posterior.judging.quantity import QuantityCheck
 from pyanalysis.validation.posterior.scoring import regions
 from pyanalysis.validation.posterior.scoring.dependence import Distance, Pair
 from pyanalysis.validation.posterior.scoring.scores import LOCATION, LOWER_TAIL, SHAPE, SPREAD, TESTS
-from pyanalysis.validation.wording import LOG_LIKELIHOOD
+from pyanalysis.validation.wording import LOG_TOTALS
 
 PLAINER, LARGE = 1.5, 0.5
 """A shift or a wrong width also moves the regions. Unless it is large, a plainer region is named."""
@@ -46,7 +46,7 @@ def widened(quantity: QuantityCheck) -> str:
 
 
 def _subject(quantity: QuantityCheck) -> str:
-    return f"the {quantity.name}" if quantity.name == LOG_LIKELIHOOD else quantity.name
+    return f"the {quantity.name}" if quantity.name in LOG_TOTALS else quantity.name
 
 
 def _region(quantity: QuantityCheck, test: int) -> str:

@@ -16,7 +16,7 @@ from pyanalysis.validation.posterior.judging.quantity import QuantityCheck
 from pyanalysis.validation.posterior.judging.running_totals import LARGEST_BATCH, RunningTotals
 from pyanalysis.validation.posterior.scoring.dependence import Distance, Pair
 from pyanalysis.validation.posterior.scoring.reference import Reference
-from pyanalysis.validation.wording import LOG_LIKELIHOOD
+from pyanalysis.validation.wording import LOG_TOTALS
 
 PREVIEW_SIZE, SHORTEST_PREVIEW = 4000, 1000
 WILD_SHARE = 0.05
@@ -108,7 +108,7 @@ class Run:
 
     def _is_judged(self, name: str) -> bool:
         """A tolerance is for each error by itself, so it leaves out what adds them all up."""
-        adds_up = name == LOG_LIKELIHOOD or isinstance(self.running.scorer.joint.get(name), Distance)
+        adds_up = name in LOG_TOTALS or isinstance(self.running.scorer.joint.get(name), Distance)
         return not (self.tolerance and adds_up)
 
 

@@ -17,7 +17,7 @@ from pyanalysis.validation.posterior.judging.quantity import QuantityCheck
 from pyanalysis.validation.posterior.pictures import allowances, bayes_factors
 from pyanalysis.validation.posterior.scoring.dependence import Pair
 from pyanalysis.validation.posterior.scoring.scores import LOCATION, NULL_VARIANCES
-from pyanalysis.validation.wording import LOG_LIKELIHOOD
+from pyanalysis.validation.wording import LOG_TOTALS
 
 if TYPE_CHECKING:
     from pyanalysis.validation.posterior.result import CaseCheck, Comparison
@@ -57,7 +57,7 @@ def _against_reference(case: CaseCheck) -> Iterator[Picture]:
 def _trouble(case: CaseCheck) -> Iterator[Picture]:
     check = case.posterior
     if check.verdict != "pass" and check.quantities and check.preview:
-        least_mixed = sorted(check.quantities, key=lambda it: (it.name == LOG_LIKELIHOOD, -it.rhat))
+        least_mixed = sorted(check.quantities, key=lambda it: (it.name in LOG_TOTALS, -it.rhat))
         yield from draw_pictures.ranks(check.preview, least_mixed[0].name)
         yield from draw_pictures.divergences(
             check.preview, [quantity.name for quantity in _telling_first(case)]
@@ -68,7 +68,7 @@ def _telling_first(case: CaseCheck) -> list[QuantityCheck]:
     """Failures first and parameters before the log likelihood, as in the verdict's own words."""
     return sorted(
         case.posterior.quantities,
-        key=lambda it: (not it.is_suspect, it.name == LOG_LIKELIHOOD, -it.excess.max()),
+        key=lambda it: (not it.is_suspect, it.name in LOG_TOTALS, -it.excess.max()),
     )
 
 

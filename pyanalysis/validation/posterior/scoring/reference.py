@@ -11,12 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyanalysis.draws import Draws
-from pyanalysis.draws.chains import Labels
+from pyanalysis.draws.chains import Labels, flat_names
 from pyanalysis.validation.posterior.scoring.margins import Margins
-from pyanalysis.validation.wording import LOG_LIKELIHOOD
+from pyanalysis.validation.wording import LOG_DENSITY, LOG_LIKELIHOOD
 
 if TYPE_CHECKING:
     from pyanalysis.models import Case
+    from pyanalysis.targets.density import Target
 
 type Derived = Callable[[Mapping[str, np.ndarray]], ArrayLike]
 """From variables that are each (draw, ...) to one number a draw."""
@@ -44,6 +45,16 @@ class Reference:
             lambda rng, size: Draws.from_chain(posterior.draw(rng, size)),
             {LOG_LIKELIHOOD: lambda parameters: case.model.log_likelihood(case.data, parameters)},
             {f"theta[{number}]": (str(face),) for number, face in faces},
+        )
+
+    @classmethod
+    def of_target(cls, target: Target, derived: Mapping[str, Derived] | None = None) -> Reference:
+        margins = target.margins()
+        return cls(
+            tuple(flat_names("x", [target.dimension])),
+            [] if margins is None else [Margins("x", margins)],
+            lambda rng, size: Draws.from_chain({"x": target.draw(rng, size)}),
+            {LOG_DENSITY: lambda parameters: target.log_density(parameters["x"]), **(derived or {})},
         )
 
     @property

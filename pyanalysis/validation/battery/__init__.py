@@ -1,0 +1,1 @@
+"""Is this kernel, or this whole sampler, right on hard targets?"""
