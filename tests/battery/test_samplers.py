@@ -85,15 +85,11 @@ def test_check_knows_the_targets():
 
 
 def test_the_examples(root):
-    """In a process of their own, since JAX's examples turn on double precision."""
+    """In a process of their own, since JAX's turn on double precision. The benchmarks run the rest."""
     script = """
 import pyanalysis
 for name in "blackjax.py:mala", "emcee.py:kernel":
     pyanalysis.assert_battery(kernel=f"battery_{name}", only="skewed", chains=2000, seed=0)
-for name in "emcee", "numpyro":
-    sampler = f"battery_{name}.py:sampler"
-    result = pyanalysis.assert_battery(sampler=sampler, only="normal-1", resolution=0.5, seed=0)
-    assert result.targets["normal-1"].gradients or result.targets["normal-1"].densities
 """
     quickly = os.environ | {"XLA_FLAGS": "--xla_backend_optimization_level=0"}
     subprocess.run([sys.executable, "-c", script], cwd=root / "examples", env=quickly, check=True)
