@@ -179,6 +179,81 @@ def doubling(won):
     return np.append(1, 2.0 ** np.minimum(spins - last_win, 12)[:-1])
 
 
+def interval_misses(rule, by_size):
+    counts = by_size.sum(axis=-2)
+    ends = (rule.log_overall(way, rule.fair, counts, by_size) + math.log(part) for way, part in WAYS.items())
+    return np.maximum(*ends) >= BAR
+
+
+def unequal_returns():
+    stakes = np.array([0.2, 0.5, 1, 2, 5])
+    base = np.array([0.75, 0.15, 0.07, 0.03]), np.array([0, 2, 4, 8.0])  # a return of 82%
+
+    def spins(extra, most, spins_a_look):
+        """`extra` gives the amounts that a stake may win besides, with their chances."""
+        cells = [
+            (stake, prize + bonus / stake, chance * its_chance)
+            for stake in stakes
+            for chance, prize in zip(*base, strict=True)
+            for bonus, its_chance in extra(stake)
+        ]
+        bets, won, chances = np.transpose(cells)
+        prizes = np.unique(won)
+        # The first spin sets the sizes, and is then taken out again.
+        each = np.array(
+            [
+                [
+                    tallied(np.array([first, bet]), np.array([0, x]), prizes)[1]
+                    - tallied(np.array([first]), np.zeros(1), prizes)[1]
+                    for bet, x in zip(bets, won, strict=True)
+                ]
+                for first in stakes
+            ]
+        )
+        rule = PayoutRule(prizes, float(chances @ (bets * won) / (chances @ bets)), most)
+        found = []
+        for run in range(RUNS):
+            counts = rng.multinomial(spins_a_look, chances / chances.sum(), 20).cumsum(axis=0)
+            by_size = np.tensordot(counts, each[run % stakes.size], 1)
+            biased = rule.log_evidence(by_size.sum(axis=-2), by_size) >= BAR
+            spins_alike = rule.log_evidence(by_size.sum(axis=-2)) >= BAR
+            found.append([biased.any(), interval_misses(rule, by_size).any(), spins_alike.any()])
+        return map(share, np.transpose(found))
+
+    table(
+        "payout, where the return is as claimed overall but differs by bet, over 20 looks in 100,000 spins",
+        "Bets of 0.2 to 5, and",
+        "Biased",
+        "Interval misses",
+        "Biased, if spins counted alike",
+    )
+    row("a fixed jackpot", *spins(lambda stake: [(0, 0.999), (200, 0.001)], 1008, 5000))
+    row(
+        "free spins at any stake",
+        *spins(lambda stake: [(0, 0.99), *((10 * it, 0.002) for it in stakes)], 258, 5000),
+    )
+    row(
+        "a jackpot for the largest only, so the rest do pay too little",
+        *spins(lambda stake: [(0, 0.998), (500 * (stake == 5), 0.002)], 108, 5000),
+    )
+
+    table("A 92% machine that pays 15% less, with bets of 0.2 to 5, caught at one look", "Spins", "Top prize")
+    rule = PayoutRule(PRIZES, 0.92, 100)
+    for size in (20_000, 50_000):
+        logs = ((rng.choice(stakes, size), rng.choice(PRIZES, size, p=machine(0.85))) for _ in range(RUNS))
+        by_size = np.array([tallied(bets, won, PRIZES)[1] for bets, won in logs])
+        row(f"{size:,}", share(rule.log_evidence(by_size.sum(axis=-2), by_size) >= BAR))
+
+
+def rare_outcomes():
+    table("A fair rate that is very rare, over 200 looks (at most 5%)", "Rate", "Trials", "Biased")
+    for fair in (5e-4, 1e-6):
+        rule = Rule(np.array([fair, 1 - fair]), is_rate=True)
+        looks = np.unique(np.geomspace(1, 100 / fair, 200).astype(int))
+        wrong = np.isfinite(first_verdicts(rule, rule.shares, "biased", looks, RUNS, rng))
+        row(f"{fair:g}", f"{looks[-1]:,}", share(wrong))
+
+
 def payouts():
     table(
         "payout, on an honest 92% machine, over 20 looks in 5,000 spins (at most 5%)",
@@ -200,12 +275,7 @@ def payouts():
         by_size = np.array([[tallied(bets[:n], won[:n], PRIZES)[1] for n in looks] for bets, won in logs])
         counts = by_size.sum(axis=-2)
         wrong = [rule.log_evidence(counts, by_size) >= BAR for rule in (bounded, listed)]
-        wrong.append(
-            np.any(
-                [bounded.log_one_way(way, counts) >= BAR - math.log(part) for way, part in WAYS.items()],
-                axis=0,
-            )
-        )
+        wrong.append(interval_misses(bounded, by_size))
         row(name, *(share(looked.any(axis=1)) for looked in wrong))
 
     table("payout, over 1,000 looks in 500,000 spins (at most 5%)", "Claim", "Wrong")
@@ -284,7 +354,7 @@ def assertions():
 
 
 if __name__ == "__main__":
-    for part in (low_rolls, collections, versus, payouts, pity, assertions):
+    for part in (low_rolls, collections, versus, payouts, unequal_returns, rare_outcomes, pity, assertions):
         if sys.argv[2:] in ([], [part.__name__]):
             part()
             print(f"\n({time.process_time():.0f} s of CPU so far, seed {SEED})")

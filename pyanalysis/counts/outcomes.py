@@ -24,6 +24,7 @@ class Outcomes:
     labelled: bool = True
     """False for bare counts, whose faces 1, 2, ... are only their positions."""
     group: str = ""
+    could_group_by: str = ""
 
     @classmethod
     def of_counts(cls, name: str, cells: Collection[object]) -> "Outcomes":

@@ -131,7 +131,8 @@ def _dice(
             dice.append(replace(to_tally(both, request, notes, bag), left_out=item.left_out))
             continue
         try:
-            dice.append(replace(to_tally(item, request, notes, bag), group=item.group))
+            tally = to_tally(item, request, notes, bag)
+            dice.append(replace(tally, group=item.group, could_group_by=item.could_group_by))
         except Unclear as unclear:
             if bag.is_mixed:  # an answer would be applied to every die
                 raise InputError(f"{unclear.reason} {MIXED}") from None

@@ -35,6 +35,12 @@ class Spins:
 
     bets: NDArray[np.float64]
     wins: NDArray[np.float64]
+    places: NDArray[np.intp]
+    """Where each stands among all the log's spins, free ones too, from 0. One more marks the log's end."""
+
+    @property
+    def has_free(self) -> bool:
+        return bool(self.places[-1] > self.bets.size)
 
 
 def read_spins(source: Source, **given: object) -> Reading[Spins]:
@@ -94,7 +100,7 @@ def _spins(contents: Contents, options: Options) -> Reading[Spins]:
         raise InputError(f"{bet.name!r} holds no bet.")
     if free := bets.size - paid.size:
         notes.append(f"{counted(free, 'free spin')} counted with the last paid one, if any")
-    spins = Spins(bets[paid], np.add.reduceat(wins, paid))
+    spins = Spins(bets[paid], np.add.reduceat(wins, paid), np.append(paid, bets.size))
     totals = (
         f"{_money(spins.bets.sum())} bet ({bet.name!r}) and {_money(spins.wins.sum())} won ({win.name!r})"
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pyanalysis.core.words import counted
 from pyanalysis.counts.die_size import FATE, TENS
 from pyanalysis.counts.tallies import Face, Reading, Runs, Tally
-from pyanalysis.counts.values import listed, shortened
+from pyanalysis.counts.values import is_word, listed, shortened
 
 
 def dice_reading(dice: Sequence[Tally], notes: Iterable[str]) -> Reading[Tally]:
@@ -14,6 +14,8 @@ def dice_reading(dice: Sequence[Tally], notes: Iterable[str]) -> Reading[Tally]:
     each = listed((f"{count:,} × {kind}" for kind, count in kinds.items()), most=8)
     what = f"a {_kind(dice[0].faces)}" if len(dice) == 1 else f"{len(dice):,} dice ({each})"
     lead = f"{counted(sum(die.total for die in dice), 'roll')} of {what}"
+    if len(dice) == 1 and any(map(is_word, dice[0].faces)):  # such as loot, which is no die
+        lead = f"{counted(dice[0].total, 'roll')} with the outcomes {_listed(dice[0].faces)}"
     return Reading(tuple(dice), lead, tuple(dict.fromkeys(notes)), _left_out(dice))
 
 
@@ -38,7 +40,11 @@ def _kind(faces: tuple[Face, ...]) -> str:
     if isinstance(first, int) and faces == tuple(range(first, first + sides)):
         kinds = {1: f"d{sides}", 0: f"d{sides} numbered 0 to {faces[-1]}"}
         return kinds.get(first, f"die numbered {first} to {faces[-1]}")
-    return f"die with faces {listed(shortened(str(face)) for face in faces)}"
+    return f"die with faces {_listed(faces)}"
+
+
+def _listed(faces: tuple[Face, ...]) -> str:
+    return listed(shortened(str(face)) for face in faces)
 
 
 def _left_out(items: Sequence[Tally | Runs]) -> str:

@@ -23,6 +23,8 @@ class Tally:
     """Values that are not faces, and how often each stood in the data."""
     group: str = ""
     """Its value in the first column of --by, such as its brand."""
+    could_group_by: str = ""
+    """Without --by: a column, such as `brand`, that would sort the dice into groups."""
 
     @property
     def total(self) -> int:

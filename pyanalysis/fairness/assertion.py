@@ -8,6 +8,7 @@ import numpy as np
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.options import Number, chosen_seed, whole
+from pyanalysis.core.users_code import check_arguments
 from pyanalysis.core.verdicts import BUDGET
 from pyanalysis.counts import Face, Fair, FairShares, Runs, Source, Tally, die_shares
 from pyanalysis.counts.limits import MOST_FACES
@@ -21,6 +22,10 @@ from pyanalysis.fairness.rates.result import RateResult
 type Generator = Callable[[np.random.Generator, int], Any]
 
 NOTHING = "none"
+TAKES = (
+    "If `drop()` gives one outcome, pass `lambda rng, size: [drop() for _ in range(size)]`. "
+    "The function must take a random generator and the number of outcomes to return"
+)
 FIRST_BATCH, LARGEST_BATCH = 1000, 1_000_000
 MOST_IN_ORDER = 1_100_000  # the order of later draws is not kept
 
@@ -60,6 +65,7 @@ def assert_fair(
         )
 
     if callable(counts):
+        check_arguments(counts, ("rng", "size"), TAKES)
         if fair is None and sides is None:
             raise InputError("Say what the function should give, with `fair` or `sides`.")
         seed, most = chosen_seed(seed), whole(most_draws, "most_draws")

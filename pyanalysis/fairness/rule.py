@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pyanalysis.fairness import anytime, lean, mixture, planned
 from pyanalysis.fairness.mixture import Direction, against_the_rest
+from pyanalysis.fairness.rare import with_rare
 from pyanalysis.reference.numerics import Floats, floats
 
 type Verdict = Literal["biased", "fair", "undecided"]
@@ -76,10 +77,11 @@ class Rule:
         """The log of the e-value that the verdict rests on, unless the rolls were planned."""
         counts = floats(counts)
         if self.direction and self.values is None:
-            return mixture.log_one_sided_factor(counts, self.shares, self.direction)
+            one_side = mixture.log_one_sided_factor(counts, self.shares, self.direction)
+            return with_rare(one_side, counts, self.shares, self.direction)
         if self.direction:
             return self.log_lean(counts)
-        whole = mixture.log_bayes_factor(counts, self.shares)
+        whole = with_rare(mixture.log_bayes_factor(counts, self.shares), counts, self.shares, None)
         if self.values is not None:
             whole = np.logaddexp(math.log1p(-LEAN) + whole, math.log(LEAN) + self.log_lean(counts))
         if self.suspect is None:

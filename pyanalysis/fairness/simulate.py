@@ -1,6 +1,7 @@
 """Simulated rolls, judged by the same `Rule` as real ones: error rates, power and rolls needed."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Protocol
 
@@ -14,6 +15,8 @@ MOST_ROLLS = 10**15
 ROLLS_BETWEEN_LOOKS = 10
 LOOK_GROWTH = 1.015  # in a long run, looking more often than this hardly brings the verdict sooner
 COUNTS_AT_ONCE = 30_000
+FEW_ROLLS = 50  # up to which a forecast looks after every roll
+MOST_GROWTH, HALVINGS = 1e4, 9
 
 
 class Judge(Protocol):
@@ -38,15 +41,16 @@ def first_verdicts(
     rng: np.random.Generator,
     *,
     enough: float = 1.0,
+    so_far: ArrayLike = 0,
 ) -> Floats:
     """For each run, the first of `looks` at which the verdict is `claim`, or infinity.
 
-    The simulation stops once a share `enough` of the runs have had it.
+    The simulation stops once a share `enough` of the runs have had it. Each run goes on from `so_far`.
     """
     looks, truth = np.asarray(looks, dtype=np.int64), np.asarray(truth, dtype=float)
     steps = np.diff(looks, prepend=0)
     first = np.full(runs, np.inf)
-    counts = np.zeros((runs, truth.size), dtype=np.int64)
+    counts = np.zeros((runs, truth.size), dtype=np.int64) + np.asarray(so_far, dtype=np.int64)
     start = 0
     while start < looks.size and np.isfinite(first).mean() < enough:
         waiting = np.flatnonzero(np.isinf(first))
@@ -98,16 +102,42 @@ def rolls_for_one_look(
 
 def forecast(rule: Rule, truth: Floats, claim: Claim, seed: int) -> int | None:
     """Roughly the rolls by which half of the runs have the verdict. It is quick enough for every answer."""
-    runs, rng = max(20, min(200, 4000 // truth.size)), np.random.default_rng(seed)
+    runs, rng = _quick_runs(truth), np.random.default_rng(seed)
     if rule.planned:
         return rolls_for_one_look(rule, truth, claim, 0.5, runs, rng)
-    return quantile(rolls_until_verdict(rule, truth, claim, 0.5, runs, rng), 0.5)
+    rolls = quantile(rolls_until_verdict(rule, truth, claim, 0.5, runs, rng), 0.5)
+    if rolls is None or rolls > FEW_ROLLS:
+        return rolls
+    return quantile(first_verdicts(rule, truth, claim, np.arange(1, rolls + 1), runs, rng), 0.5) or rolls
+
+
+def more_for_fair(rule: Rule, so_far: Floats, chance: float, seed: int) -> int | None:
+    """Roughly the further fair rolls within which a log this far along is called fair, with this chance."""
+    looks = np.unique(np.ceil(so_far.sum() * np.geomspace(0.02, 50, 60)))
+    runs, rng = _quick_runs(so_far), np.random.default_rng(seed)
+    first = first_verdicts(rule, rule.shares, "fair", looks, runs, rng, enough=chance, so_far=so_far)
+    return quantile(first, chance)
+
+
+def growth_until(is_proved: Callable[[float], object]) -> float | None:
+    """By what factor the data must grow, in the same proportions, to prove a claim. It is good to 2%."""
+    too_little, enough = 1.0, MOST_GROWTH
+    if not is_proved(enough):
+        return None
+    for _ in range(HALVINGS):
+        middle = math.sqrt(too_little * enough)
+        too_little, enough = (too_little, middle) if is_proved(middle) else (middle, enough)
+    return enough
 
 
 def quantile(first: Floats, chance: float) -> int | None:
     """The rolls by which this share of the runs had their verdict."""
     rolls = np.quantile(first, chance, method="inverted_cdf")
     return int(rolls) if math.isfinite(rolls) else None
+
+
+def _quick_runs(truth: Floats) -> int:
+    return max(20, min(200, 4000 // truth.size))
 
 
 def _rolls_without_luck(rule: Judge, truth: Floats, claim: Claim) -> int | None:

@@ -5,12 +5,17 @@ from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 from pyanalysis.core.words import counted, from_log, odds, percent, rounded_up, to_precision
+from pyanalysis.fairness.anytime import RAREST
 from pyanalysis.fairness.judged_counts import Judged
 from pyanalysis.fairness.order import Order
 from pyanalysis.fairness.rule import Rule
 
 MOST_NAMED = 5
 NEEDS_TOLERANCE = "To prove it fair, say how far off is too little to matter, as in --tolerance 10%."
+RANGE_IS_NO_VERDICT = (
+    "A range that leaves out the fair value is a strong hint, but no verdict: it is a second test, and to "
+    "accuse on either would add up their risks."
+)
 
 
 class Promised(Protocol):
@@ -40,9 +45,9 @@ def go_on(rule: Promised, plural: str) -> str:
 
 def not_random(noun: str, whose: str = "") -> str:
     return (
-        f"Each {noun} depends on the one before{whose}. Check that the log was not sorted or made "
-        "up, and how "
-        f"the {noun}s were made, because the figures here assume that they are independent."
+        f"The order is not random: each {noun} depends on the one before{whose}. Check that the log was not "
+        f"sorted or made up, and how the {noun}s were made, because the figures here assume that they are "
+        "independent."
     )
 
 
@@ -57,9 +62,17 @@ def about(rolls: float, digits: int = 2) -> str:
     return f"{int(float(f'{rolls:.{digits}g}')):,}"
 
 
+def more(needed: int, so_far: int) -> str:
+    return f"about {about(needed - so_far)} more"
+
+
 def share_text(share: float, width: float) -> str:
-    """A percentage, with the decimals that show two digits of an interval's width."""
-    return "–" if math.isnan(share) else to_precision(100 * share, 1000 * min(width, 0.05)) + "%"
+    """A percentage, with the decimals that show two digits of an interval's width, or that it is not 0."""
+    if math.isnan(share):
+        return "–"
+    text = to_precision(100 * share, 1000 * min(width, 0.05))
+    is_rounded_away = float(text) in (0, 100) and RAREST < share < 1 - 1e-8
+    return percent(share) if is_rounded_away else f"{text}%"
 
 
 def span(interval: Iterable[float]) -> str:

@@ -115,11 +115,11 @@ def test_streaks_are_a_finding_apart_from_the_verdict():
 def test_rolls_in_a_cycle_are_not_called_fair():
     result = dice(logged(np.arange(18_000) % 6))
     assert result.dice[0].within_tolerance and result.verdict == "undecided"
-    assert text(result).startswith("Undecided: these 18,000 rolls are not random")
+    assert text(result).startswith("Undecided: these 18,000 rolls cannot be judged")
 
 
 def test_what_is_odd_is_never_said_to_look_normal():
-    assert text(rate("1/1", fair=1e-9)).startswith("Undecided: the rate looks too high")
+    assert text(rate("1/1", fair=0.01)).startswith("Undecided: the rate looks too high")
     assert "normal luck" in text(rate("21/100", fair=0.2))
     for ones in range(60, 130, 6):
         result = dice([ones, 80, 65, 55, 50, 50], tolerance=1e-9)

@@ -36,14 +36,45 @@ def saved(tmp_path):
 
 
 @pytest.mark.parametrize("with_paytable", [False, True])
-def test_the_evidence_has_a_mean_of_one_when_bets_follow_the_wins(with_paytable):
+@pytest.mark.parametrize("after_a_loss", [8, 30])
+def test_the_evidence_has_a_mean_of_one_at_most_when_bets_follow_the_wins(with_paytable, after_a_loss):
     prizes, shares = np.array([0, 1, 6.0]), np.array([0.6, 0.3, 0.1])
     rule, mean = PayoutRule(prizes, 0.9, 6, shares if with_paytable else None), 0
-    for spins in map(list, itertools.product(range(3), repeat=5)):
-        bets = np.append(8, np.where(prizes[spins][:-1] > 0, 1, 30))
+    for spins in map(list, itertools.product(range(3), repeat=4)):
+        bets = np.append(8, np.where(prizes[spins][:-1] > 0, 8, after_a_loss))
         _, by_size = tallied(bets, prizes[spins], prizes)
         mean += shares[spins].prod() * math.exp(rule.log_evidence(by_size.sum(axis=0), by_size))
-    assert mean == pytest.approx(1)
+    assert mean == pytest.approx(1) if after_a_loss == 8 else 0.5 < mean < 1
+
+
+@pytest.mark.parametrize("stakes", [(0.2, 5), (5, 0.2)])
+@pytest.mark.parametrize("is_free_spin", [False, True])
+def test_a_prize_that_does_not_scale_with_the_bet_is_no_bias(stakes, is_free_spin):
+    spins = pd.concat([log(20_000, bet=stake) for stake in stakes], ignore_index=True)
+    if is_free_spin:
+        spins = pd.concat([spins, spins[::100].assign(bet=0, win=20)]).sort_index(kind="stable")
+    else:
+        spins.loc[::100, "win"] += 20
+    overall = 0.92 + 0.2 / 2.6
+    result = payout(spins, fair=overall, top_prize=200)
+    assert result.per_spin > 1.4 and result.paid_back == pytest.approx(overall)
+    assert result.verdict == "undecided" and result.interval[0] < overall < result.interval[1]
+
+
+def test_small_bets_that_pay_too_little_are_named_as_such_and_never_against_the_money():
+    def judged(large_ones_pay):
+        spins = pd.concat([log(60_000, 0.7), log(1000, large_ones_pay, bet=1000)], ignore_index=True)
+        return payout(spins, fair=0.92, top_prize=100)
+
+    assert judged(1).pays == "low" and "at some sizes of bet" in judged(1).describe().headline
+    assert judged(1.3).paid_back > 0.92 and judged(1.3).verdict == "undecided"
+
+
+def test_one_correction_of_the_top_prize_is_enough():
+    spins = {"bet": [1, 0, 0, 1, 2, 0, 1], "win": [0, 0, 0, 7, 20, 21, 9]}
+    with pytest.raises(InputError, match=r"3 spins.* spin 5 of the log.* won 41 with the 1 free.*least 21:"):
+        payout(spins, fair=0.9, top_prize=5)
+    assert payout(spins, fair=0.9, top_prize=21).spins == 4
 
 
 def test_the_power_against_a_machine_that_pays_15_percent_less():
@@ -75,7 +106,7 @@ def test_a_paytable_shows_prizes_that_are_off_though_the_return_is_not():
 def test_cheating_only_the_large_bets_is_not_called_fair():
     spins = pd.concat([log(300_000), log(10_000, 0.2, bet=100)]).sample(frac=1, random_state=0)
     result = payout(spins, fair="92%", top_prize=100, tolerance="10%")
-    assert result.within_tolerance and (result.verdict, result.pays) == ("biased", "low")
+    assert not result.within_tolerance and (result.verdict, result.pays) == ("biased", "low")
 
 
 def test_many_different_prizes_are_binned_without_adding_evidence():
@@ -129,7 +160,7 @@ def test_paytables_as_people_write_them(text, saved):
         ("920/1000", {"fair": 0.92}, "Totals cannot"),
         ({"bet": [1, 1], "win": [0, 5]}, {}, "--fair 92%"),
         ({"bet": [1, 1], "win": [0, 5]}, {"fair": 92}, "such as 92%"),
-        ({"bet": [1, 1], "win": [0, 5]}, {"fair": 0.9, "top_prize": 4}, "Spin 2 won 5 times"),
+        ({"bet": [1, 1], "win": [0, 5]}, {"fair": 0.9, "top_prize": 4}, "spin 2 of the log.* 5 times"),
         ({"bet": [1, 1], "win": [0, 7]}, {"paytable": PAYTABLE}, "not in the paytable"),
         ({"bet": [1, 1], "win": [0, 5]}, {"paytable": PAYTABLE, "fair": "96%"}, "returns 92%"),
         ({"bet": [1, 1], "win": [0, 5]}, {"paytable": {2: 30, 5: 2}}, "more than 1"),

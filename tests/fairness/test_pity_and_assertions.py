@@ -133,6 +133,12 @@ def test_anything_short_of_proof_fails(generator, options, message):
         assert_fair(generator, seed=0, **options)
 
 
+@pytest.mark.parametrize("function", [lambda: "common", lambda size: [], lambda size, rng: []])
+def test_a_function_with_other_arguments_is_shown_the_right_ones(function):
+    with pytest.raises(InputError, match=r"lambda rng, size: .*\(rng, size\)"):
+        assert_fair(function, fair=LOOT)
+
+
 def test_a_function_that_ignores_its_size_is_refused():
     with pytest.raises(InputError, match="`size` outcomes"):
         assert_fair(lambda rng, size: "common", fair=LOOT)

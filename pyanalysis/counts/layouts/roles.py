@@ -11,11 +11,12 @@ from pyanalysis.counts import headings
 from pyanalysis.counts.grids.columns import ALL_ROWS, SAMPLE, Column, Rows
 from pyanalysis.counts.grids.table import Table
 from pyanalysis.counts.headings import SIDES, is_occasion, plain
+from pyanalysis.counts.layouts.remarks import columns_read, wider_grouping
 from pyanalysis.counts.limits import MOST_GROUPS
 from pyanalysis.counts.outcomes import Outcomes
 from pyanalysis.counts.request import Request, names
 from pyanalysis.counts.tallies import Runs
-from pyanalysis.counts.values import is_date, key, listed, quoted
+from pyanalysis.counts.values import is_date, key, quoted
 
 NO_GROUPS = "none"
 SAME_ROWS = "the columns may describe the same trials (--layout columns says that they do not)"
@@ -44,6 +45,7 @@ class Roles:
         self.table, self.request, self.rows = table, request, len(table.columns[0])
         self.notes: list[str] = []
         self.group_of: dict[str, str] = {}
+        self.could_group_by = ""
         self.chosen = table.find(names(request.column), "--column")
         self.by = table.find([name for name in names(request.by) if key(name) != NO_GROUPS], "--by")
         if both := [column.name for column in self.chosen if column in self.by]:
@@ -108,23 +110,18 @@ class Roles:
         """Each group's name and rows. The user is told which columns were read, and which were not."""
         is_nested = self._is_nested and by in (self.by, self.groups)
         by = self.groups if is_nested else by
-        unused = [column.name for column in self.table.columns if column not in (*used, *by)]
-        is_named_die = self.table.has_header and len(used) == 1 and not used[0].is_named(headings.ROLL)
-        parts = [
-            f"from {quoted(column.name for column in used)}" if unused or is_named_die else "",
-            f"by {quoted(column.name for column in by)}" if by else "",
-            f"(not read: {listed(unused, most=4)})" if unused else "",
-        ]
-        self.notes += [joined(*parts)] if any(parts) else []
+        self.notes += filter(None, [columns_read(self.table, used, by)])
         columns = [_as_names(column, used[0], self.notes) for column in by]
         groups = grouped(columns)
         if is_nested:
             self.group_of = {name: _name(columns[0].take(rows), 0) for name, rows in groups}
+        elif not self.request.by:
+            self.could_group_by = wider_grouping(self.table, used, [rows for _, rows in groups])
         return groups
 
     def in_group(self, outcomes: Outcomes, name: str) -> Outcomes:
         """Marked with the first --by value of the rows that `split` gave this name."""
-        return replace(outcomes, group=self.group_of.get(name, ""))
+        return replace(outcomes, group=self.group_of.get(name, ""), could_group_by=self.could_group_by)
 
 
 def grouped(by: Sequence[Column]) -> list[tuple[str, Rows]]:

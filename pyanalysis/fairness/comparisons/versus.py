@@ -1,6 +1,7 @@
 """Do these two differ?"""
 
 import os
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -53,11 +54,8 @@ def versus(
     readings = _read(sources, sides, success, column=column, by=by, layout=layout, sheet=sheet)
     items, summary = [it for r in readings for it in r.items], "; then ".join(r.summary for r in readings)
     if len(items) != 2:
-        raise InputError(
-            f"versus compares two data sets, and this is {len(items):,}: {summary}. Give two DATA "
-            "that hold one "
-            "each, or pick two from one file with --by or --column."
-        )
+        instead = _instead(sources, items)
+        raise InputError(f"versus compares two data sets, and this is {len(items):,}: {summary}. {instead}")
     if any(reading.same_trials for reading in readings):
         raise InputError("These columns may describe the same trials. If they do not, give --layout columns.")
     names = [item.name for item in items] if b is None else _names(a, b)
@@ -66,6 +64,16 @@ def versus(
     pair = Pair(counts, options.face_values(faces), isinstance(items[0], Runs), allowed, chance)
     streaky = tuple(name for name, tally in zip(names, tallies, strict=True) if _is_streaky(tally, chance))
     return VersusResult((names[0], names[1]), faces, pair, streaky, summary, details=details)
+
+
+def _instead(sources: Sequence[Source], items: Sequence[Tally | Runs]) -> str:
+    pick = "Give two DATA that hold one each, or pick two from one file with --by or --column."
+    if len(sources) > 1 or len(items) == 1 or not isinstance(items[0], Tally):
+        return pick
+    data = shlex.quote(str(sources[0])) if isinstance(sources[0], str | os.PathLike) else "DATA"
+    if column := items[0].could_group_by:
+        return f"To see which {column} is fairer, run: pyanalysis dice {data} --by {shlex.quote(column)}"
+    return f"{pick} To compare all these dice, run: pyanalysis dice {data}"
 
 
 def _read(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +12,8 @@ from pyanalysis.core.results import Block, Description, Table
 from pyanalysis.core.words import from_log, percent, to_precision
 from pyanalysis.fairness import wording
 from pyanalysis.fairness.judged_counts import LOG_HINT
-from pyanalysis.fairness.wording import share_text
+from pyanalysis.fairness.simulate import growth_until
+from pyanalysis.fairness.wording import about, share_text
 
 if TYPE_CHECKING:
     from pyanalysis.fairness.comparisons.result import VersusResult
@@ -25,6 +27,7 @@ def describe_versus(result: VersusResult) -> Description:
     blocks: list[Block] = [read, _difference(result)]
     if len(result.faces) > 2 and (result.details or pair.values is None):
         blocks.append(_faces(result))
+    blocks += [wording.RANGE_IS_NO_VERDICT] * (result.verdict == "undecided" and _excludes_zero(result))
     if result.details:
         blocks.append(
             f"The evidence for a difference is {from_log(result.log_evidence)} to 1. A verdict of "
@@ -33,7 +36,11 @@ def describe_versus(result: VersusResult) -> Description:
         )
     if result.streaky:
         blocks.append(wording.not_random(noun, f", for {wording.names(result.streaky)}"))
-    advice = [wording.go_on(pair, f"{noun}s")] if result.verdict == "undecided" else []
+    advice = (
+        [wording.go_on(pair, f"{noun}s"), *_what_it_takes(result, noun)]
+        if result.verdict == "undecided"
+        else []
+    )
     if advice and pair.tolerance is None:
         advice.append("To prove them the same, say how much is too little to matter, as in --tolerance 10%.")
     return Description(
@@ -69,9 +76,37 @@ def _headline(result: VersusResult) -> str:
             else "these dice do not roll alike"
         )
         return f"Different{f', but by less than {tolerance}' * bool(pair.within_tolerance)}: {how}. {seen}"
-    if result.log_evidence >= LOG_HINT or low * high > 0:
+    if _looks_different(result):
         return f"Undecided: the two {what} look different, but that is not yet proved. {seen}"
     return f"Undecided: luck could explain the gap between the two {what}. {seen}"
+
+
+def _excludes_zero(result: VersusResult) -> bool:
+    return result.interval[0] * result.interval[1] > 0
+
+
+def _looks_different(result: VersusResult) -> bool:
+    return result.log_evidence >= LOG_HINT or _excludes_zero(result)
+
+
+def _what_it_takes(result: VersusResult, noun: str) -> list[str]:
+    pair, counts = result.pair, result.pair.counts
+    alike = np.outer(pair.totals, counts.sum(axis=0) / counts.sum())
+    growths = {}
+    # Among many faces, most of a gap that luck could explain is luck, and would not stay.
+    if len(result.faces) == 2 or _looks_different(result):
+        growths["If the gap stays as it is, proof of a difference"] = growth_until(
+            lambda by: replace(pair, counts=by * counts).is_different
+        )
+    if pair.tolerance is not None:
+        growths["If they are really alike, proof of that"] = growth_until(
+            lambda by: replace(pair, counts=counts + (by - 1) * alike).within_tolerance
+        )
+    return [
+        f"{claim} takes roughly {about(max(1, (growth - 1) * counts.sum()), 1)} more {noun}s between the two."
+        for claim, growth in growths.items()
+        if growth and not result.streaky
+    ]
 
 
 def _difference(result: VersusResult) -> str:

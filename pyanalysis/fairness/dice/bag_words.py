@@ -1,5 +1,6 @@
 """Several dice: the verdict on them all, then one ranked table."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,8 +22,12 @@ OF_GROUPS = {"biased": "not all fair", "fair": "all fair", "undecided": "undecid
 def describe_bag(whole: Collection, ranked: Sequence[Die], summary: str, details: bool) -> Description:
     rule, blocks = ranked[0].rule, list[Block]([f"Read {summary}."])
     if whole.groups:
-        blocks += [_groups(whole.groups, details), *_uneven_groups(whole.groups)]
+        blocks = [_fairer_group(whole.groups), *blocks, _groups(whole.groups, details)]
+    elif column := ranked[0].data.could_group_by:
+        blocks.append(f"To compare them by {column}, add --by {shlex.quote(column)}.")
     blocks += [_dice(ranked, details), *_higher_and_lower(ranked)]
+    is_excluded = any(die.verdict == "undecided" and die.mean and die.mean.leans for die in ranked)
+    blocks += [wording.RANGE_IS_NO_VERDICT] * is_excluded
     streaky = [die.name for die in ranked if die.is_streaky]
     if streaky or (details and any(die.order for die in ranked)):
         blocks.append(wording.order_findings(streaky, rule, "roll"))
@@ -87,12 +92,19 @@ def _groups(groups: Sequence[Collection], details: bool) -> Table:
     return Table(title, columns + ["Evidence" if groups[0].p_value is None else "p-value"] * details, rows)
 
 
-def _uneven_groups(groups: Sequence[Collection]) -> list[str]:
+def _fairer_group(groups: Sequence[Collection]) -> str:
     best = min(groups, key=lambda group: group.spread.interval[1])
     worse = [
-        it.name for it in groups if it.verdict == "biased" and it.spread.interval[0] > best.spread.interval[1]
+        it for it in groups if it.verdict == "biased" and it.spread.interval[0] > best.spread.interval[1]
     ]
-    return [f"Probably more uneven than {best.name}: {wording.names(worse)}."] if worse else []
+    if not worse:
+        return "The rolls cannot yet say which group is fairer."
+    worst = max(worse, key=lambda group: group.spread.mean)
+    return (
+        f"Group {best.name} is probably fairer than {wording.names([it.name for it in worse])}: a typical "
+        f"face is about {percent(best.spread.mean)} off its share in {best.name}, and "
+        f"{percent(worst.spread.mean)} in {worst.name}."
+    )
 
 
 def _would_be_accused_alone(die: Die) -> bool:

@@ -88,6 +88,17 @@ class Die(Judged[Tally]):
     def is_numbered(self) -> bool:
         return self.rule.values is not None
 
+    @property
+    def thing(self) -> str:
+        """What to call it. Named outcomes, such as loot, come from a table."""
+        if self.is_numbered:
+            return "die"
+        return "coin" if self.rule.shares.tolist() == [0.5, 0.5] else "table"
+
+    @property
+    def part(self) -> str:
+        return "outcome" if self.thing == "table" else "face"
+
     @cached_property
     def targets(self) -> Chances | None:
         """The chance to roll each face or higher, from the second face up."""

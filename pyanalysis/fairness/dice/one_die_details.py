@@ -23,7 +23,7 @@ def details_of(die: Die) -> list[Block]:
         )
         blocks.append(_targets(die, die.targets))
     if die.order:
-        streak_of = f"face {die.data.faces[die.order.streak_position]}"
+        streak_of = f"{die.part} {die.data.faces[die.order.streak_position]}"
         blocks.append(wording.order_finding(die.order, die.rule, streak_of, "roll"))
     return blocks
 
@@ -43,24 +43,24 @@ def face_cells(chances: Chances, i: int) -> list[str]:
 
 def _evidence(die: Die) -> str:
     rule = die.rule
-    sentences = [wording.evidence(rule, die.log_evidence, die.p_value, "a fair die")]
+    sentences = [wording.evidence(rule, die.log_evidence, die.p_value, f"a fair {die.thing}")]
     if rule.direction:
         sentences.append(f"Only rolling {rule.direction} counts as biased.")
     if rule.suspect is not None:
         sentences.append(
-            f"Half of that risk goes to face {die.data.faces[rule.suspect]}, which you named, "
-            "and half to the die as a whole."
+            f"Half of that risk goes to {die.part} {die.data.faces[rule.suspect]}, which you named, "
+            f"and half to the {die.thing} as a whole."
         )
     if die.verdict == "fair":
         sentences.append(
-            f"A die outside the tolerance is called fair at most {percent(rule.risk)} of the time."
+            f"A {die.thing} outside the tolerance is called fair at most {percent(rule.risk)} of the time."
         )
     return " ".join(sentences)
 
 
 def _bound(die: Die) -> str:
-    subject = "Whatever number you need to roll or beat, your" if die.is_numbered else "Each face's"
-    text = f"{subject} chance is within {at_most(100 * die.bound)} percentage points of a fair die's."
+    subject = "Whatever number you need to roll or beat, your" if die.is_numbered else f"Each {die.part}'s"
+    text = f"{subject} chance is within {at_most(100 * die.bound)} percentage points of a fair {die.thing}'s."
     return f"{text} {_what_more_rolls_buy(die)}" if die.verdict == "undecided" else text
 
 
@@ -74,12 +74,12 @@ def _what_more_rolls_buy(die: Die) -> str:
         else Chances.of(rule, counts, rolls, rule.shares, rule.fair_risk)
     )
     more, bound = wording.more_data(rule, rolls, "roll"), at_most(100 * chances.gaps.max())
-    return f"If the die is fair, {more} would narrow that to about {bound} points."
+    return f"If the {die.thing} is fair, {more} would narrow that to about {bound} points."
 
 
 def _faces(die: Die) -> Table:
     together = die.faces_together
-    columns, rows = ["Face", "Count", "Seen", "If fair", "Could really be"], []
+    columns, rows = [die.part.capitalize(), "Count", "Seen", "If fair", "Could really be"], []
     for i, (face, count) in enumerate(zip(die.data.faces, die.data.counts, strict=True)):
         rows.append([str(face), f"{count:,}", *face_cells(together, i)])
     if die.softmax:
@@ -94,13 +94,13 @@ def _faces(die: Die) -> Table:
 
 
 def _key_to_faces(die: Die) -> str:
-    sentences = [f'"Could really be" holds for all faces together, with {sure(die.rule)} confidence.']
+    sentences = [f'"Could really be" holds for all {die.part}s together, with {sure(die.rule)} confidence.']
     if die.softmax:
         sentences.append('"Best guess" is the softmax estimate, which discounts what luck can explain.')
     if die.within_tolerance:
         sentences.append(
             'The tolerance is judged by "On its own", because a wrong call needs the worst '
-            "face's own interval to miss."
+            f"{die.part}'s own interval to miss."
         )
     return " ".join(sentences)
 
@@ -108,6 +108,7 @@ def _key_to_faces(die: Die) -> str:
 def _standout(die: Die) -> str:
     standout = die.standout
     face, count = die.data.faces[standout.position], die.data.counts[standout.position]
+    name, some = f"{die.part.capitalize()} {face}", f"A fair {die.thing} has some {die.part} that"
     expected = die.rolls * die.rule.shares[standout.position]
     seen = f"came up {counted(count, 'time')} where {expected:,.{0 if expected >= 10 else 1}f} are expected"
     # A small chance beside any verdict but biased would seem to contradict it.
@@ -116,17 +117,15 @@ def _standout(die: Die) -> str:
     caveat = " Such figures hold only for a number of rolls fixed beforehand." if puzzling else ""
     if die.rule.suspect is not None:
         return (
-            f"Face {face}, named beforehand, {seen}. On a fair die it is that {standout.direction} "
+            f"{name}, named beforehand, {seen}. On a fair {die.thing} it is that {standout.direction} "
             f"{how_often(standout.named_chance)}.{caveat}"
         )
     if standout.either_way_chance < 1e-6:
-        return (
-            f"Face {face} stands out most: it {seen}. A fair die has some face that extreme {how_often(0)}."
-        )
+        return f"{name} stands out most: it {seen}. {some} extreme {how_often(0)}."
     return (
-        f"Face {face} stands out most: it {seen}. A fair die has some face that {standout.direction} "
-        f"{how_often(standout.some_chance)}, and some face that extreme either way "
-        f"{how_often(standout.either_way_chance)}. A face named before the rolls (--face) "
+        f"{name} stands out most: it {seen}. {some} {standout.direction} "
+        f"{how_often(standout.some_chance)}, and some {die.part} that extreme either way "
+        f"{how_often(standout.either_way_chance)}. One named before the rolls (--face) "
         f"is that {standout.direction} {how_often(standout.named_chance)}.{caveat}"
     )
 

@@ -1,12 +1,16 @@
 """Does it pay what it claims?"""
 
+import math
+
 import numpy as np
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.options import Number
+from pyanalysis.core.words import counted
 from pyanalysis.counts import Source
 from pyanalysis.counts.paytables import PaytableSource
 from pyanalysis.counts.spins import Spins, read_spins
+from pyanalysis.counts.values import listed
 from pyanalysis.fairness import options
 from pyanalysis.fairness.payouts.claim import Claimed, claimed
 from pyanalysis.fairness.payouts.result import PayoutResult
@@ -63,19 +67,26 @@ def payout(
 def tallied(bets: Floats, won: Floats, prizes: Floats | None) -> tuple[Floats, Floats]:
     """The prizes, and the counts by size of bet and prize.
 
-    Where there are too many, a spin is shared between the two prizes around its own. That keeps the mean, and
-    can only lower the evidence.
+    A spin is shared between the two sizes around its own, and likewise where there are too many prizes. That
+    keeps the totals, and can only lower the evidence.
     """
     if prizes is None:
         prizes = np.union1d(won, [0.0, won.max() or CENT])
         if prizes.size > MOST_PRIZES:
             prizes = np.append(0, np.geomspace(prizes[1], prizes[-1], MOST_PRIZES))
-    below = np.minimum(np.searchsorted(prizes, won, side="right"), prizes.size - 1) - 1
-    part = (won - prizes[below]) / (prizes[below + 1] - prizes[below])
-    size = np.minimum(np.rint(np.log2(np.maximum.accumulate(bets) / bets)), SIZES.size - 1).astype(int)
-    cell, cells = size * prizes.size + below, SIZES.size * prizes.size
-    counts = np.bincount(cell, 1 - part, cells) + np.bincount(cell + 1, part, cells)
-    return prizes, counts.reshape(SIZES.size, -1)
+    (prize, part), (size, larger) = _between(prizes, won), _between(SIZES, bets / bets[0])
+    cell, cells = size * prizes.size + prize, SIZES.size * prizes.size
+    counts = sum(
+        np.bincount(cell + up, share * (1 - part), cells) + np.bincount(cell + up + 1, share * part, cells)
+        for up, share in ((0, 1 - larger), (prizes.size, larger))
+    )
+    return prizes, np.reshape(counts, (SIZES.size, -1))
+
+
+def _between(grid: Floats, values: Floats) -> tuple[np.ndarray, Floats]:
+    """The point below each value, and how far it is towards the next."""
+    below = np.minimum(np.searchsorted(grid, values, side="right"), grid.size - 1) - 1
+    return below, np.minimum((values - grid[below]) / np.diff(grid)[below], 1)
 
 
 def _prizes(spins: Spins, claim: Claimed) -> Floats:
@@ -84,12 +95,32 @@ def _prizes(spins: Spins, claim: Claimed) -> Floats:
     if claim.paytable:
         prizes = claim.paytable.prizes
         offered = prizes[np.searchsorted((prizes[1:] + prizes[:-1]) / 2, won)]
-        advice = "which is not in the paytable. Its prizes must be multiples of the bet, and all be listed"
     else:
         offered = np.minimum(won, claim.top_prize or np.inf)
-        advice = "which is more than the top prize. Give the most that a spin can win, with its free spins"
     # A cent is no small matter where the bets are in a dear currency.
     if (is_odd := np.abs(won - offered) > np.minimum(slack, 0.1) + 1e-9 * won).any():
-        spin = int(is_odd.argmax())
-        raise InputError(f"Spin {spin + 1:,} won {won[spin]:,.6g} times its bet, {advice}.")
+        raise InputError(_not_offered(spins, won, is_odd, bool(claim.paytable)))
     return offered
+
+
+def _not_offered(spins: Spins, won: Floats, is_odd: np.ndarray, has_paytable: bool) -> str:
+    """Names the largest, so that one correction is enough."""
+    spin, many = int(np.where(is_odd, won, -1).argmax()), counted(int(is_odd.sum()), "spin")
+    free = int(spins.places[spin + 1] - spins.places[spin]) - 1
+    counting = ", counting free ones" * spins.has_free
+    earned = f" with the {counted(free, 'free spin')} after it" * bool(free)
+    largest = (
+        f"The largest is spin {spins.places[spin] + 1:,} of the log{counting}: it bet "
+        f"{spins.bets[spin]:,.10g} and won {spins.wins[spin]:,.10g}{earned}, "
+        f"or {won[spin]:,.6g} times its bet."
+    )
+    if has_paytable:
+        missing = listed(dict.fromkeys(f"{prize:.6g}" for prize in np.unique(won[is_odd])[::-1]))
+        return (
+            f"{many} won a multiple of the bet that is not in the paytable: {missing}. {largest} List every "
+            "prize. If some are no fixed multiple of the bet, give --fair and --top-prize instead."
+        )
+    return (
+        f"{many} won more than the top prize. {largest} So --top-prize is at least {math.ceil(won[spin])}: "
+        "give the most that the rules let a spin win, with its free spins."
+    )

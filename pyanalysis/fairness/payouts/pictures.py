@@ -28,7 +28,7 @@ def pictures(result: PayoutResult) -> Iterator[Picture]:
     caption = "Each jump is a large prize."
     if np.isfinite(result.interval[1]):
         low, high = ([end] for end in result.interval)
-        series.append(Series("Could really be", [result.spins], [result.per_spin], "points", low, high))
+        series.append(Series("Could really be", [result.spins], [result.paid_back], "points", low, high))
     else:
         caption += " Without the top prize, the true return could be any amount higher."
     claim = Mark(f"Claimed: {percent(result.rule.fair, 4)}", y=result.rule.fair)

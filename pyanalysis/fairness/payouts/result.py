@@ -8,8 +8,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from pyanalysis.core.results import Description, versions
 from pyanalysis.counts.spins import Spins
 from pyanalysis.fairness.answer import Answer
@@ -17,14 +15,13 @@ from pyanalysis.fairness.mixture import Direction
 from pyanalysis.fairness.payouts.rule import WAYS, PayoutRule
 from pyanalysis.fairness.payouts.words import describe_payout
 from pyanalysis.fairness.rule import Verdict
+from pyanalysis.fairness.simulate import growth_until
 from pyanalysis.reference.numerics import Floats
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from pyanalysis.report.plots.canvas import Picture
-
-GROWTHS = np.geomspace(1.05, 1e4, 100)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,12 +49,12 @@ class PayoutResult(Answer):
 
     @property
     def per_spin(self) -> float:
-        """The mean of win over bet. With unequal bets it is steadier, and `interval` is around it."""
+        """The mean of win over bet, which counts each spin alike."""
         return float(self.counts @ self.rule.prizes / self.spins)
 
     @cached_property
     def interval(self) -> tuple[float, float]:
-        return self.rule.interval(self.counts)
+        return self.rule.interval(self.counts, self.by_size)
 
     @cached_property
     def log_evidence(self) -> float:
@@ -65,7 +62,7 @@ class PayoutResult(Answer):
 
     @cached_property
     def within_tolerance(self) -> bool:
-        return bool(self.rule.is_within_tolerance(self.counts))
+        return bool(self.rule.is_within_tolerance(self.counts, self.by_size))
 
     @property
     def verdict(self) -> Verdict:
@@ -84,8 +81,9 @@ class PayoutResult(Answer):
     @cached_property
     def spins_for_proof(self) -> int | None:
         """Roughly the spins in all that would prove bias, if prizes kept coming as they have."""
-        enough = GROWTHS[self.rule.gives("biased", np.outer(GROWTHS, self.counts))]
-        return round(enough[0] * self.spins) if enough.size else None
+        rule, log_bar = self.rule, math.log(self.rule.bar)
+        growth = growth_until(lambda by: rule.log_evidence(by * self.counts, by * self.by_size) >= log_bar)
+        return None if growth is None else math.ceil(growth * self.spins)
 
     def describe(self) -> Description:
         return describe_payout(self)

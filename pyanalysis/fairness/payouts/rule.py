@@ -1,6 +1,7 @@
 """The one place where spins become a verdict. A prize is a win divided by its bet.
 
-Each spin is one bet of ours on its prize, so the player's own bets may follow any system.
+Each spin is one bet of ours on its prize, so the player's own bets may follow any system. Ours are in
+proportion to the player's. So they are about the money, and hold even if each size of bet has its own return.
 """
 
 import math
@@ -15,14 +16,17 @@ from pyanalysis.fairness.mixture import Direction
 from pyanalysis.fairness.rule import RISK, Claim, Flags
 from pyanalysis.reference.numerics import Floats, floats
 
-SIZES = 0.5 ** np.arange(11)  # of a bet, as a part of the largest so far
+SIZES = np.append(0, bets.STEP ** np.arange(12, -bets.STAKES.size - 1, -1))  # of a bet, over the first one
 WAYS: dict[Direction, float] = {"low": 0.8, "high": 0.2}  # their parts of the risk: few machines pay too much
-BY_SIZE = 0.1  # the part of the evidence that stakes more on larger bets, in case only those are cheated
+EACH_SPIN = 0.9  # of the evidence for too little, which counts spins alike: that finds a shortfall sooner
 
 
 @dataclass(frozen=True, eq=False)
 class PayoutRule:
-    """Its methods take counts with `prizes` on the last axis."""
+    """Its methods take counts with `prizes` on the last axis.
+
+    `by_size` splits them, on the axis before the last, by `SIZES`. Without it, the bets are equal.
+    """
 
     prizes: Floats
     fair: float
@@ -52,7 +56,6 @@ class PayoutRule:
         return {name: getattr(self, name) for name in shown}
 
     def log_evidence(self, counts: ArrayLike, by_size: Floats | None = None) -> Floats:
-        """`by_size` splits the counts, on the axis before the last, by `SIZES`. Else the bets are equal."""
         evidence = self.log_off_return(counts, by_size)
         if self.chances is None or self.direction:
             return evidence
@@ -67,29 +70,42 @@ class PayoutRule:
         )
 
     def log_one_way(self, way: Direction, counts: ArrayLike, by_size: Floats | None = None) -> Floats:
-        """The log e-value for a return that is too low, or too high."""
-        each = self._log_wealth(way, self.fair, floats(counts), self.prizes)
-        if by_size is None:
-            return each
-        flat, sizes = by_size.reshape(*by_size.shape[:-2], -1), np.repeat(SIZES, self.prizes.size)
-        sized = self._log_wealth(way, self.fair, flat, np.tile(self.prizes, SIZES.size), sizes)
-        return np.logaddexp(math.log1p(-BY_SIZE) + each, math.log(BY_SIZE) + sized)
+        """The log e-value for a return that is too high overall, or too low at some size of bet."""
+        overall = self.log_overall(way, self.fair, counts, by_size)
+        if by_size is None or way == "high":
+            return overall
+        each = self.log_overall(way, self.fair, counts)
+        is_short = by_size @ (self.prizes - self.fair) @ SIZES < 0
+        each = np.where(is_short, each, np.minimum(each, 0))  # never against what the money shows
+        return np.logaddexp(math.log(EACH_SPIN) + each, math.log1p(-EACH_SPIN) + overall)
 
-    def interval(self, counts: Floats) -> tuple[float, float]:
-        """For the true return. Without a top prize, it has no upper end."""
-        low, top = bets.least_mean(counts, self.prizes, WAYS["high"] / self.bar, bets.WILD), self.top_prize
-        return low, math.inf if top is None else top - bets.least_mean(
-            counts, top - self.prizes, WAYS["low"] / self.bar
-        )
+    def log_overall(
+        self, way: Direction, mean: float, counts: ArrayLike, by_size: Floats | None = None
+    ) -> Floats:
+        """The log e-value for a return on all the money that is lower, or higher, than `mean`."""
+        counts, prizes, sizes = self._cells(counts, by_size)
+        if way == "high":
+            return bets.log_wealth(counts, prizes, mean, bets.WILD, sizes)
+        if self.top_prize is None:  # a prize that is large and rare enough could make up any shortfall
+            return np.zeros(counts.shape[:-1])
+        return bets.log_wealth(counts, self.top_prize - prizes, self.top_prize - mean, bets.STEADY, sizes)
 
-    def is_within_tolerance(self, counts: ArrayLike) -> Flags:
+    def interval(self, counts: Floats, by_size: Floats | None = None) -> tuple[float, float]:
+        """For the true return on all the money. Without a top prize, it has no upper end."""
+        (counts, prizes, sizes), top = self._cells(counts, by_size), self.top_prize
+        low = bets.least_mean(counts, prizes, WAYS["high"] / self.bar, bets.WILD, sizes)
+        if top is None:
+            return low, math.inf
+        return low, top - bets.least_mean(counts, top - prizes, WAYS["low"] / self.bar, bets.STEADY, sizes)
+
+    def is_within_tolerance(self, counts: ArrayLike, by_size: Floats | None = None) -> Flags:
         """Whether `interval` lies inside the band."""
         counts, (low, high) = floats(counts), self.band
         within = np.asarray((counts.sum(axis=-1) > 0) & (self.tolerance is not None))
         if low > 0:
-            within &= self._log_wealth("high", low, counts, self.prizes) >= math.log(self.bar / WAYS["high"])
+            within &= self.log_overall("high", low, counts, by_size) >= math.log(self.bar / WAYS["high"])
         if high < (self.top_prize or math.inf):
-            within &= self._log_wealth("low", high, counts, self.prizes) >= math.log(self.bar / WAYS["low"])
+            within &= self.log_overall("low", high, counts, by_size) >= math.log(self.bar / WAYS["low"])
         return within
 
     def gives(self, claim: Claim, counts: ArrayLike) -> Flags:
@@ -97,11 +113,9 @@ class PayoutRule:
         biased = np.asarray(self.log_evidence(counts) >= math.log(self.bar))
         return biased if claim == "biased" else self.is_within_tolerance(counts) & ~biased
 
-    def _log_wealth(
-        self, way: Direction, mean: float, counts: Floats, prizes: Floats, sizes: ArrayLike = 1.0
-    ) -> Floats:
-        if way == "high":
-            return bets.log_wealth(counts, prizes, mean, bets.WILD, sizes)
-        if self.top_prize is None:  # a prize that is large and rare enough could make up any shortfall
-            return np.zeros(counts.shape[:-1])
-        return bets.log_wealth(counts, self.top_prize - prizes, self.top_prize - mean, bets.STEADY, sizes)
+    def _cells(self, counts: ArrayLike, by_size: Floats | None) -> tuple[Floats, Floats, ArrayLike]:
+        """The counts on one axis, with the prize and the size of bet of each."""
+        if by_size is None:
+            return floats(counts), self.prizes, 1.0
+        size, prize = np.nonzero(by_size.reshape(-1, *by_size.shape[-2:]).any(axis=0))
+        return by_size[..., size, prize], self.prizes[prize], SIZES[size]

@@ -11,7 +11,7 @@ from pyanalysis.core.results import Block, Description, Table
 from pyanalysis.core.words import counted, odds, percent
 from pyanalysis.fairness import wording
 from pyanalysis.fairness.judged_counts import LOG_HINT
-from pyanalysis.fairness.wording import about, share_text
+from pyanalysis.fairness.wording import share_text
 
 if TYPE_CHECKING:
     from pyanalysis.fairness.payouts.result import PayoutResult
@@ -32,7 +32,7 @@ def describe_payout(result: PayoutResult) -> Description:
         blocks.append(
             f"The evidence is {odds(result.log_evidence)}. A verdict of biased needs "
             f"{rule.bar:,.0f} to 1. It "
-            "holds however the bets were chosen. The range assumes one return for every size of bet."
+            "holds however the bets were chosen."
         )
     return Description(
         _headline(result), [*blocks, " ".join([*_next(result), wording.promise(rule, result.details)])]
@@ -55,11 +55,12 @@ def _headline(result: PayoutResult) -> str:
         how = (
             f"it pays {AMOUNT[result.pays]}" if result.pays else "the prizes do not come as the paytable says"
         )
+        how += ", at least at some sizes of bet" * _rests_on_each_spin(result)
         return (
             f"Biased: {how}. {seen}"
             + f" That is within the tolerance of {tolerance}." * result.within_tolerance
         )
-    if rule.top_prize is None and result.per_spin < rule.fair and rule.direction != "high":
+    if rule.top_prize is None and result.paid_back < rule.fair and rule.direction != "high":
         return f"Undecided: without the top prize, no log can show that it pays too little. {seen}"
     if result.log_evidence >= LOG_HINT or not low <= rule.fair <= high:
         if rule.direction and (rule.direction == "low") == (low > rule.fair):
@@ -71,15 +72,23 @@ def _headline(result: PayoutResult) -> str:
 def _truth(result: PayoutResult) -> str:
     low, high = result.interval
     where = f"at least {share_text(low, 1)}" if math.isinf(high) else wording.between((low, high))
-    text = f"Its true return is {where}, with {wording.sure(result.rule)} confidence."
-    if np.ptp(result.data.bets):
-        text += (
-            " Counting each spin alike, whatever its bet, the log gives "
-            f"{share_text(result.per_spin, high - low)}."
+    are_unequal = bool(np.ptp(result.data.bets))
+    text = (
+        f"Its true return{' on this mix of bets' * are_unequal} is {where}, with "
+        f"{wording.sure(result.rule)} confidence."
+    )
+    if _rests_on_each_spin(result):
+        return (
+            f"{text} So over all the money it may still pay as claimed. The proof counts each spin alike, "
+            f"whatever its bet, which gives {share_text(result.per_spin, high - low)}."
         )
-    if result.pays and (low > result.rule.fair if result.pays == "low" else high < result.rule.fair):
-        return text + " The larger bets are paid differently from the rest."
-    return text
+    is_excluded = result.verdict == "undecided" and not low <= result.rule.fair <= high
+    return text + f" {wording.RANGE_IS_NO_VERDICT}" * is_excluded
+
+
+def _rests_on_each_spin(result: PayoutResult) -> bool:
+    """Whether too little is proved of some size of bet, but not yet of the money as a whole."""
+    return result.pays == "low" and bool(np.ptp(result.data.bets)) and result.interval[1] >= result.rule.fair
 
 
 def _next(result: PayoutResult) -> list[str]:
@@ -91,7 +100,7 @@ def _next(result: PayoutResult) -> list[str]:
     sentences = [wording.go_on(rule, "spins")]
     if result.spins_for_proof:
         sentences.append(
-            f"If it keeps paying like this, proof takes about {about(result.spins_for_proof)} in all."
+            f"If it keeps paying like this, proof takes {wording.more(result.spins_for_proof, result.spins)}."
         )
     return sentences + [wording.NEEDS_TOLERANCE] * (rule.tolerance is None)
 

@@ -37,7 +37,7 @@ def _headline(drops: Drops) -> str:
         )
         return f"Biased, {'slightly ' * drops.within_tolerance}too {way}: {seen}{small}"
     if drops.is_streaky:
-        why = "these trials are not random, because each depends on the one before"
+        why = "these trials cannot be judged, because each depends on the one before"
     elif rule.direction not in (None, way):
         why = f"nothing suggests that the rate is too {rule.direction}"
     elif drops.looks_odd or drops.is_rare_luck or drops.excludes_fair:
@@ -55,7 +55,10 @@ def _truth(drops: Drops) -> str:
         if drops.seen < drops.fair:
             return f"The true rate is lower than {fair}, and at least {share_text(low, high - low)}."
         return f"The true rate is higher than {fair}, and at most {share_text(high, high - low)}."
-    return f"The true rate is {between((low, high))}, {sure}."
+    is_excluded = drops.verdict == "undecided" and drops.excludes_fair
+    return (
+        f"The true rate is {between((low, high))}, {sure}." + f" {wording.RANGE_IS_NO_VERDICT}" * is_excluded
+    )
 
 
 def _next(drops: Drops) -> list[str]:
@@ -66,7 +69,9 @@ def _next(drops: Drops) -> list[str]:
     can_be_accused = rule.direction in (None, "high" if drops.seen > drops.fair else "low")
     needed = forecast(rule, drops.counts / drops.trials, "biased", drops.seed) if can_be_accused else None
     if needed and needed > drops.trials:
-        sentences.append(f"If your luck stays the same, proof of bias takes about {about(needed)} in all.")
+        sentences.append(
+            f"If your luck stays the same, proof of bias takes {wording.more(needed, drops.trials)}."
+        )
     if rule.tolerance is None:
         sentences.append(wording.NEEDS_TOLERANCE)
     elif drops.rolls_for_fair:

@@ -29,6 +29,9 @@ def describe_sets(result: RateResult) -> Description:
         "", columns + [wording.evidence_title(rule)] * details, [_row(it, details) for it in ranked]
     )
     blocks: list[Block] = [f"Read {result.summary}.", table]
+    blocks += [wording.RANGE_IS_NO_VERDICT] * any(
+        it.verdict == "undecided" and it.excludes_fair for it in ranked
+    )
     with_pity = [drops for drops in ranked if isinstance(drops, Pulls)]
     blocks += dict.fromkeys(published(pulls.pity) for pulls in with_pity)
     blocks += [f"The guarantee was broken for {it.name}. {broken(it)}" for it in with_pity if it.overdue][
