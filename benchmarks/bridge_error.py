@@ -6,7 +6,7 @@ from pyanalysis.backends.runner import Runner
 from pyanalysis.backends.stan.sampling import Settings
 from pyanalysis.core.seeds import stream
 from pyanalysis.models import suite
-from pyanalysis.validation.evidence.marginal import log_marginal
+from pyanalysis.validation.evidence.marginal import integrated
 from pyanalysis.validation.stan_targets import our_targets
 
 REPEATS = 200
@@ -23,7 +23,7 @@ cases = [case for case in suite() if case.name in NAMES]
 print(f"{'case':34}{'stated se':>10}{'scatter':>10}{'ratio':>7}{'worst error / se':>18}")
 for i, (case, target) in enumerate(zip(cases, our_targets(cases, runner, Settings()), strict=True)):
     estimates = runner.map(
-        lambda j, i=i, target=target: log_marginal(target, stream(0, i, j))[0], range(REPEATS)
+        lambda j, i=i, target=target: integrated(target, stream(0, i, j)).estimate, range(REPEATS)
     )
     # The scatter is taken about the exact value, so that a bias would show too.
     errors = np.array([e.value for e in estimates]) - case.fair_log_likelihood - case.posterior.log_bf10

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from pyanalysis.validation.posterior.check import assert_posterior as assert_posterior
     from pyanalysis.validation.posterior.check import check as check
     from pyanalysis.validation.posterior.compare import compare as compare
+    from pyanalysis.validation.review.review import assert_reviewed as assert_reviewed
+    from pyanalysis.validation.review.review import review as review
 
 _HOMES = {
     "InputError": "core.errors",
@@ -46,6 +48,8 @@ _HOMES = {
     "exact": "validation.exact.exact",
     "faults": "planted_faults.faults",
     "fit": "validation.fit.fit",
+    "assert_reviewed": "validation.review.review",
+    "review": "validation.review.review",
     "sbc": "validation.calibration.sbc",
     "doctor": "backends.stan.doctor",
     "dice": "fairness.dice.dice",

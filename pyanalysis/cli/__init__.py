@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pyanalysis.cli import calibration, fairness, samplers, studies, validation
+from pyanalysis.cli import calibration, fairness, programs, samplers, studies, validation
 from pyanalysis.core.errors import InputError, RunError
 
 BAD_INPUT, COULD_NOT_RUN = 2, 4
@@ -20,6 +20,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
+    programs.review,
     validation.compare,
     validation.exact,
     validation.fit,

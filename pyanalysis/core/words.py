@@ -1,6 +1,7 @@
 """Figures worded the same way in every result."""
 
 import math
+from collections.abc import Sequence
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -47,3 +48,9 @@ def rounded_up(bound: float) -> float:
         return bound
     decimals = 1 - math.floor(math.log10(bound))
     return round(math.ceil(bound * 10**decimals - 1e-9) / 10**decimals, decimals)
+
+
+def listed(words: Sequence[str], most: int = 5) -> str:
+    """`a, b and c`, with any past the `most` as a count."""
+    shown = [*words[:most], f"{len(words) - most:,} more"] if len(words) > most + 1 else list(words)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

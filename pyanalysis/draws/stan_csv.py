@@ -46,13 +46,13 @@ def read_stan_csv(file: Path) -> Draws:
         rows = rows[len(rows) - wanted :]
     elif settings.get("method") == "variational":
         rows = rows[1:]  # the first row is the mean
-    return Draws(tuple(map(_bracketed, table.columns)), rows[None])
+    return Draws(tuple(map(bracketed, table.columns)), rows[None])
 
 
 def _opened(file: Path) -> Any:
     return gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb")
 
 
-def _bracketed(column: str) -> str:
+def bracketed(column: str) -> str:
     variable, *index = column.split(".")
     return flat_name(variable, [int(i) for i in index]) if all(map(str.isdigit, index)) else column

@@ -17,7 +17,7 @@ from pyanalysis.planted_faults.peers import PEERS, EmpiricalMargin, Margins
 from pyanalysis.planted_faults.tampering import Tampering
 from pyanalysis.validation.evidence.bridge import Estimate
 from pyanalysis.validation.evidence.judge import EVIDENCE_SHARE, EvidenceCheck
-from pyanalysis.validation.evidence.marginal import log_marginal
+from pyanalysis.validation.evidence.marginal import integrated
 from pyanalysis.validation.posterior import Reference, Sampler, check_posterior
 from pyanalysis.validation.posterior.check import as_reference
 from pyanalysis.validation.posterior.judging.schedule import CHAINS, FIRST_LENGTH
@@ -137,9 +137,8 @@ class EvidenceFault(Fault):
     def trial(self, bench: Bench, seed: Seed) -> Outcome:
         subject = bench.subjects[self.subject]
         case = subject.case
-        marginal, draws = bench.shared(
-            (self.subject, seed.spawn_key), lambda: log_marginal(subject.target, seed)
-        )
+        found = bench.shared((self.subject, seed.spawn_key), lambda: integrated(subject.target, seed))
+        marginal, draws = found.estimate, found.draws
         bridge = Estimate(marginal.value - case.fair_log_likelihood, marginal.standard_error)
         wrong = self.estimator(case, bridge, draws, np.random.default_rng(seed))
         check = EvidenceCheck(

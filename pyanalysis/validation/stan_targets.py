@@ -5,8 +5,8 @@ from typing import Any
 
 from pyanalysis.backends.protocol import Backend
 from pyanalysis.backends.runner import Runner
-from pyanalysis.backends.stan.data import read_data
-from pyanalysis.backends.stan.programs import compiled, load_program, variables_of
+from pyanalysis.backends.stan.data import as_arrays, read_data
+from pyanalysis.backends.stan.programs import Program, compiled, load_program, users_program, variables_of
 from pyanalysis.backends.stan.sampling import Settings, Target
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
@@ -32,7 +32,7 @@ def users_targets(
     seed: int,
 ) -> list[Target]:
     """`extra` holds data that the user gives by name. It wins over what we infer."""
-    program = load_program(file)
+    program = users_program(file)
     declared = Declarations.of(program.code)
     needed = variables_of(program)["inputs"]
     filled = []
@@ -64,8 +64,20 @@ def program_target(
     seed: int = 0,
 ) -> Target:
     """Any program, with data that the user gives whole."""
-    program, values = load_program(file), read_data(data)
-    if missing := [name for name in variables_of(program)["inputs"] if name not in values]:
+    return program_targets([users_program(file)], read_data(data), runner, settings, seed)[0]
+
+
+def program_targets(
+    programs: Sequence[Program], data: Mapping[str, Any], runner: Runner, settings: Settings, seed: int
+) -> list[Target]:
+    """Several on one set of data, compiled side by side."""
+    values = [data_for(program, data) for program in programs]  # bad data stop us before any compile
+    built = compiled(programs, runner)
+    return [Target(*pair, runner, settings, seed) for pair in zip(built, values, strict=True)]
+
+
+def data_for(program: Program, data: Mapping[str, Any]) -> dict[str, Any]:
+    needed = variables_of(program)["inputs"]
+    if missing := [name for name in needed if name not in data]:
         raise InputError(f"{program.name} needs data that were not given: {', '.join(missing)}.")
-    (executable,) = compiled([program], runner)
-    return Target(executable, values, runner, settings, seed)
+    return as_arrays({name: data[name] for name in needed})

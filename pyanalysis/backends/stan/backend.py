@@ -1,6 +1,5 @@
 """A Stan program, sampled by NUTS or approximated."""
 
-import hashlib
 import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -59,7 +58,7 @@ class StanBackend(Backend):
             {name: bool(variable["dimensions"]) for name, variable in derived.items()},
             LOG_LIKELIHOOD if LOG_LIKELIHOOD in derived else None,
         )
-        source = {"program": hashlib.sha256(self.program.source.encode()).hexdigest()}
+        source = {"program": self.program.digest}
         return Profile(source | self.settings.identity | cmdstan, versions("cmdstanpy") | cmdstan, declared)
 
     def fit(self, data: Values, seed: np.random.SeedSequence, size: int, thin: int = 1) -> Draws:

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
 
@@ -25,3 +27,20 @@ def read_data(data: Mapping[str, Any] | PathLike | None) -> dict[str, Any]:
         raise InputError(
             f"Cannot read Stan data, a JSON object of names and values, from {data}: {error}"
         ) from None
+
+
+def as_arrays(data: Mapping[str, Any]) -> dict[str, Any]:
+    """Lists of numbers as arrays, which are far quicker to write again. Tuples stay as they are."""
+    return {name: _array(value) for name, value in data.items()}
+
+
+def _array(value: Any) -> Any:
+    if isinstance(value, tuple | dict):
+        return value
+    try:
+        array = np.asarray(value)
+        # CmdStan also takes "NaN" and "Inf" in quotes.
+        array = array.astype(float) if array.dtype.kind == "U" else array
+    except ValueError:
+        return value
+    return array if array.dtype.kind in "biuf" else value

@@ -1,74 +1,105 @@
-"""Stan's own log density on the unconstrained scale, which is what bridge sampling integrates."""
+"""Stan's own log density, at given points."""
 
 import json
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
+from stanio import dump_stan_json
 
+from pyanalysis.backends.protocol import DataRefused
 from pyanalysis.backends.runner import ProcessFailed, ProcessHung
-from pyanalysis.backends.stan.sampling import ALL_DIGITS, Target, chain_ids
+from pyanalysis.backends.stan.points import as_csv, as_values, of_variables, read_columns, rows
+from pyanalysis.backends.stan.sampling import ALL_DIGITS, Target
 from pyanalysis.core.errors import InputError, RunError
 from pyanalysis.draws import Draws
+from pyanalysis.draws.rounding import Floats
 
-_POINTS_TRIED = 12
 _NEWTON_KEEPS_CONSTANTS_UP_TO = (2, 39)
 
 
-def unconstrained_chain(target: Target, chain_id: int, draws: int) -> tuple[Draws, NDArray[np.float64]]:
-    """One chain, and the same draws on the unconstrained scale, as (draw, dimension)."""
+def log_density(target: Target, points: Floats | Draws, *, jacobian: bool | None = None) -> Floats:
+    """At each point. It is −∞ where the program rejects the point.
+
+    An array is on the unconstrained scale, and gets the density that Stan samples from. `Draws` are values
+    of the parameters, and by default get their density, with no Jacobian.
+    """
+    heights = _evaluated(target, points, jacobian, with_gradient=False)[1][:, 0]
+    return np.nan_to_num(heights, nan=-np.inf, neginf=-np.inf, posinf=np.inf)
+
+
+def gradients(target: Target, points: Draws, *, jacobian: bool = False) -> Draws:
+    """On the unconstrained scale, under the coordinates' names. NaN where the program rejects the point."""
+    names, values = _evaluated(target, points, jacobian, with_gradient=True)
+    return Draws(tuple(name.removeprefix("g_") for name in names[1:]), values[None, :, 1:])
+
+
+def _evaluated(
+    target: Target, points: Floats | Draws, jacobian: bool | None, *, with_gradient: bool
+) -> tuple[tuple[str, ...], Floats]:
+    count = points.size if isinstance(points, Draws) else len(points)
+    options = [f"jacobian={int(not isinstance(points, Draws) if jacobian is None else jacobian)}"]
+    names: tuple[str, ...] = ("lp__",)
+    found: dict[range, Floats] = {}
     with target.workspace() as folder:
-        diagnostics = folder / "diagnostics.csv"
-        target.run_chain(folder, chain_id, draws, f"sig_figs={ALL_DIGITS}", f"diagnostic_file={diagnostics}")
-        return target.read(folder / "output.csv"), unconstrained_points(target.read(diagnostics))
-
-
-def unconstrained_points(states: Draws) -> NDArray[np.float64]:
-    """From one chain's diagnostic file."""
-    # Positions come first, then as many momenta and gradients.
-    columns = [i for i, name in enumerate(states.names) if not name.endswith("__")]
-    return states.values[0][:, columns[: len(columns) // 3]]
-
-
-def log_density(target: Target, points: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The density that Stan samples from, at each row. It is −∞ where the program rejects the point."""
-    found: list[float] = []
-    with target.workspace() as folder:
-        # CmdStan stops at a rejected point, so we go on from the one after it.
-        while len(found) < len(points):
-            # CmdStanPy's writer streams number by number, which takes ten times as long.
-            (folder / "points.json").write_text(json.dumps({"params_r": points[len(found) :].tolist()}))
-            method = ["log_prob", f"unconstrained_params={folder}/points.json"]
-            rejected = []
-            try:
-                target.run(folder, method, f"sig_figs={ALL_DIGITS}", iterations=len(points))
-            except ProcessFailed as error:
-                if isinstance(error, ProcessHung) or "Exception" not in error.output:
-                    raise
-                rejected = [-np.inf]
-            values = pd.read_csv(folder / "output.csv", comment="#", usecols=["lp__"])["lp__"]
-            found += [*values, *rejected]
-            if not rejected and len(found) < len(points):
+        waiting = [range(count)]
+        while waiting:
+            if not (part := waiting.pop()):
+                continue
+            method = ["log_prob", *options, _written(points, part, folder)]
+            refusal = _refusal(target, folder, method, len(part))
+            if "cannot unconstrain" in refusal:  # CmdStan does not say which point is out of bounds
+                waiting += [part[: len(part) // 2], part[len(part) // 2 :]] * (len(part) > 1)
+                continue
+            done = read_columns(folder / "output.csv", None if with_gradient else ["lp__"])
+            names, found[part[: done.size]] = done.names, done.values[0]
+            if not refusal and done.size < len(part):
                 raise RunError("Stan's output is incomplete. Is the disk full?")
-    return np.nan_to_num(found, nan=-np.inf, neginf=-np.inf, posinf=np.inf)
+            waiting.append(part[done.size + 1 :])  # it stops at a rejected point
+    values = np.full((count, len(names)), np.nan)
+    for part, rows_found in found.items():
+        values[part.start : part.stop] = rows_found
+    return names, values
 
 
-def dropped_constant(target: Target, seed: np.random.SeedSequence) -> float:
+def _written(points: Floats | Draws, part: range, folder: Path) -> str:
+    chosen = slice(part.start, part.stop)
+    if isinstance(points, Draws):
+        is_whole = points.chains == 1 and len(part) == points.size
+        (folder / "points.csv").write_text(as_csv(points if is_whole else rows(points, chosen)))
+        return f"constrained_params={folder}/points.csv"
+    (folder / "points.json").write_text(json.dumps({"params_r": points[chosen].tolist()}))
+    return f"unconstrained_params={folder}/points.json"
+
+
+def _refusal(target: Target, folder: Path, method: list[str], count: int) -> str:
+    """What Stan said, if it stopped at a point."""
+    try:
+        target.run(folder, method, f"sig_figs={ALL_DIGITS}", iterations=count)
+    except ProcessFailed as error:
+        if isinstance(error, ProcessHung) or not re.search("Exception|Mismatch|Error during", error.output):
+            raise
+        if not re.search("cannot unconstrain|Error during log_prob", error.output):
+            name = target.executable.program.name
+            raise DataRefused(f"The data do not fit {name}. Stan says:\n{error.output}") from None
+        return error.output
+    return ""
+
+
+def dropped_constant(target: Target, draws: Draws) -> float:
     """What `~` and `_lupdf` leave out of the density that Stan samples from.
 
-    Newton's method reports its starting point's density with the constants in, so the gap to a draw's
-    `lp__` is the constant. It must be the same at every draw that we try.
+    Newton's method reports its starting point's density with the constants in, so the gap to Stan's usual
+    density is the constant. It must be the same at each of the `draws`.
     """
     program = target.executable.program
     if not re.search(r"~|_lup[dm]f", program.code):
         return 0.0
-    parameters = list(target.executable.variables["parameters"])
-    tried = target.chain(chain_ids(seed, 1)[0], _POINTS_TRIED, digits=ALL_DIGITS)
-    sampled = tried.variable("lp__")[0]
-    starts = [{name: tried.variable(name)[0, i] for name in parameters} for i in range(tried.length)]
+    points = of_variables(rows(draws), target.executable.variables["parameters"])
+    sampled = log_density(target, points, jacobian=True)
+    starts = [as_values(points, row) for row in range(points.size)]
     gaps = np.array(target.runner.map(lambda start: _full_log_density(target, start), starts)) - sampled
     rounding = 1e-6 + 1e-12 * np.abs(sampled).max()
     # In a CmdStan newer than we know, no gap at all could mean that Newton's method drops them too.
@@ -83,10 +114,8 @@ def dropped_constant(target: Target, seed: np.random.SeedSequence) -> float:
 
 
 def _full_log_density(target: Target, parameters: Mapping[str, Any]) -> float:
-    from cmdstanpy import write_stan_json
-
     with target.workspace() as folder:
-        write_stan_json(f"{folder}/start.json", parameters)
+        (folder / "start.json").write_text(dump_stan_json(parameters))
         method = ["optimize", "algorithm=newton", "jacobian=1", "iter=1", "save_iterations=1"]
         target.run(folder, [*method, f"init={folder}/start.json"], f"sig_figs={ALL_DIGITS}")
-        return float(pd.read_csv(folder / "output.csv", comment="#", nrows=1)["lp__"][0])
+        return float(read_columns(folder / "output.csv", ["lp__"]).values[0, 0, 0])

@@ -9,12 +9,14 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from filelock import FileLock
 
 from pyanalysis.backends.runner import ProcessFailed, Runner
+from pyanalysis.backends.stan.source.gates import gated
 from pyanalysis.backends.stan.toolchain import Toolchain, cache_folder, toolchain
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike, atomic
@@ -22,6 +24,8 @@ from pyanalysis.core.progress import say
 
 type Variables = dict[str, dict[str, dict[str, object]]]
 """stanc's list, by block (`inputs`, `parameters`, ...) and name, of each `type` and `dimensions`."""
+
+_COMMENT_OR_STRING = r'//[^\n]*|/\*[\s\S]*?\*/|"[^"]*"'
 
 # CmdStanPy compiles with the process's own environment and working folder, so it gets a process.
 _COMPILE = """
@@ -40,11 +44,15 @@ class Program:
 
     name: str
     source: str
+    digest: str
+    """Stored runs know the program by this."""
+    has_gates: bool = False
+    """It is compiled with a switch on each term of its density."""
 
     @property
     def code(self) -> str:
         """The source without its comments and strings."""
-        return re.sub(r'//[^\n]*|/\*.*?\*/|"[^"]*"', "", self.source, flags=re.DOTALL)
+        return re.sub(_COMMENT_OR_STRING, "", self.source)
 
     @property
     def has_random_data(self) -> bool:
@@ -68,16 +76,44 @@ def load_program(file: PathLike) -> Program:
     if not path.is_file():
         raise InputError(f"There is no Stan program at {path}.")
     source = path.read_text(encoding="utf-8-sig", errors="replace")
+    whole = source
     if "#include" in source:
         # stanc would split the folder's name at a comma, so it runs in that folder.
         inline = ["--auto-format", "--canonicalize=includes", "--include-paths=."]
-        source = _stanc(Program(path.name, source), inline, folder=path.parent)
-    return Program(path.name, source)
+        whole = _stanc(path.name, source, inline, folder=path.parent)
+    return Program(path.name, _included(source, path.parent), hashlib.sha256(whole.encode()).hexdigest())
 
 
+def users_program(file: PathLike) -> Program:
+    """With gates, unless Stan refuses them. Every command then shares one compile."""
+    program = load_program(file)
+    variables_of(program)  # a slip is shown in the user's own text
+    try:
+        _stanc(program.name, gated(program.source), ["--info"])
+    except (ValueError, LookupError):
+        return program
+    return replace(program, has_gates=True)
+
+
+def _included(source: str, folder: Path) -> str:
+    """Each included file goes on the line of its `#include`, so that all other lines keep their numbers."""
+
+    def replaced(found: re.Match[str]) -> str:
+        if not found["file"]:
+            return found[0]
+        text = (folder / found["file"].strip('"<>')).read_text(encoding="utf-8-sig", errors="replace")
+        bare = re.sub(
+            _COMMENT_OR_STRING, lambda it: it[0] if it[0][0] == '"' else " ", _included(text, folder)
+        )
+        return " ".join(bare.splitlines())
+
+    return re.sub(rf'{_COMMENT_OR_STRING}|#include\s+(?P<file>"[^"]*"|\S+)', replaced, source)
+
+
+@lru_cache(maxsize=32)
 def variables_of(program: Program) -> Variables:
     """It takes no compile, so a slip in the data need not wait for one."""
-    info = _stanc(program, ["--info"])
+    info = _stanc(program.name, program.source, ["--info"])
     return json.JSONDecoder().raw_decode(info, info.index("{\n"))[0]  # warnings may surround it
 
 
@@ -89,7 +125,7 @@ def compiled(programs: Sequence[Program], runner: Runner) -> list[Executable]:
 
 def _cached(program: Program, tools: Toolchain, runner: Runner) -> Executable:
     local = tools.home / "make" / "local"  # where CmdStan keeps its compile options
-    key = [program.source, local.read_text() if local.exists() else "", tools.version, str(tools.home)]
+    key = [_text(program), local.read_text() if local.exists() else "", tools.version, str(tools.home)]
     entry = cache_folder() / "models" / hashlib.sha256(json.dumps(key).encode()).hexdigest()[:24]
     if not (manifest := intact_manifest(entry)):
         with FileLock(f"{entry}.lock"):
@@ -109,7 +145,7 @@ def intact_manifest(entry: Path) -> dict | None:
 def _build(program: Program, entry: Path, tools: Toolchain, runner: Runner) -> dict:
     variables = variables_of(program)
     say(f"Compiling {program.name} (about half a minute, once).")
-    with _scratch_copy(program) as source:
+    with _scratch_copy(_text(program)) as source:
         # Flags of the make that started us, such as its variables, must not reach CmdStan's.
         inherited = {name: value for name, value in os.environ.items() if name != "MAKEFLAGS"}
         runner.run(
@@ -128,21 +164,25 @@ def _build(program: Program, entry: Path, tools: Toolchain, runner: Runner) -> d
     return manifest
 
 
-def _stanc(program: Program, flags: list[str], folder: Path | None = None) -> str:
-    with _scratch_copy(program) as source:
+def _text(program: Program) -> str:
+    return gated(program.source) if program.has_gates else program.source
+
+
+def _stanc(name: str, text: str, flags: list[str], folder: Path | None = None) -> str:
+    with _scratch_copy(text) as source:
         try:
             return Runner().run("stanc", [toolchain().stanc.absolute(), *flags, source], folder=folder)
         except ProcessFailed as error:
-            words = error.output.replace(str(source), program.name).strip()
-            raise InputError(f"{program.name} is not a valid Stan program:\n{words}") from None
+            words = error.output.replace(str(source), name).strip()
+            raise InputError(f"{name} is not a valid Stan program:\n{words}") from None
 
 
 @contextmanager
-def _scratch_copy(program: Program) -> Iterator[Path]:
+def _scratch_copy(text: str) -> Iterator[Path]:
     parent = "/tmp" if " " in tempfile.gettempdir() else None  # make cannot build in a path with a space
     with tempfile.TemporaryDirectory(prefix="pyanalysis-", dir=parent) as scratch:
         source = Path(scratch, "model.stan")
-        source.write_text(program.source, encoding="utf-8")
+        source.write_text(text, encoding="utf-8")
         yield source
 
 

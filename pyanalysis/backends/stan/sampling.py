@@ -1,6 +1,6 @@
 """Sample from a compiled program.
 
-CmdStanPy compiles the program and writes its data, but we start the executable ourselves: its
+CmdStanPy compiles the program, but we start the executable ourselves: its
 `sample()` starts a second process for each fit, and cannot be stopped from another thread.
 """
 
@@ -13,11 +13,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from stanio import dump_stan_json
 
 from pyanalysis.backends.protocol import DataRefused, FitFailed
 from pyanalysis.backends.runner import ProcessFailed, Runner
 from pyanalysis.backends.settings import Settings
 from pyanalysis.backends.stan.programs import Executable
+from pyanalysis.backends.stan.source.gates import PREFIX, Gates
 from pyanalysis.core.errors import InputError, RunError
 from pyanalysis.core.seeds import integer_seed
 from pyanalysis.draws import Draws
@@ -47,6 +49,14 @@ class Target:
     settings: Settings = field(default_factory=Settings)
     seed: int = 0
     """Stan's. It drives any `_rng` in `transformed data`, so all runs share it and differ in their ids."""
+    gates: Gates = field(default_factory=Gates)
+
+    def switched(self, **gates: Any) -> "Target":
+        return replace(self, gates=replace(self.gates, **gates))
+
+    def given(self, data: Mapping[str, Any]) -> "Target":
+        """With these in place of some of its data."""
+        return replace(self, data={**self.data, **data})
 
     def sample(
         self,
@@ -78,28 +88,24 @@ class Target:
             self.run_chain(folder, chain_id, draws * thin, f"sig_figs={digits}", thin=thin)
             return self.read(folder / "output.csv")
 
-    def values_at(self, parameters: Mapping[str, Any], chain_id: int) -> Draws:
+    def values_at(self, parameters: Mapping[str, Any], chain_id: int, *, digits: int = DIGITS) -> Draws:
         """All the program's variables at these parameters, as one draw.
 
         Unlike `generate_quantities`, a chain that stands still gives the transformed parameters too.
         """
-        from cmdstanpy import write_stan_json
-
         with self.workspace() as folder:
-            write_stan_json(f"{folder}/start.json", parameters)
+            (folder / "start.json").write_text(dump_stan_json(parameters))
             method = ["sample", "num_samples=1", "num_warmup=0", "algorithm=fixed_param"]
             method += [f"init={folder}/start.json", f"id={chain_id}"]
-            self.run(folder, method, f"sig_figs={DIGITS}")
+            self.run(folder, method, f"sig_figs={digits}")
             return self.read(folder / "output.csv")
 
     @contextmanager
     def workspace(self) -> Iterator[Path]:
         """A scratch folder that holds the data."""
-        from cmdstanpy import write_stan_json
-
         with tempfile.TemporaryDirectory(prefix="pyanalysis-") as scratch:
             try:
-                write_stan_json(f"{scratch}/data.json", self.data)
+                Path(scratch, "data.json").write_text(dump_stan_json({**self.data, **self.gates.data}))
             except (TypeError, ValueError) as error:
                 raise InputError(f"Stan takes numbers and arrays of numbers as data: {error}.") from None
             yield Path(scratch)
@@ -149,6 +155,8 @@ class Target:
             # Stan lists all its settings first, and knows the program by the name of our copy.
             words = error.output.rpartition("num_threads = 1 (Default)")[2].strip()
             words = re.sub(r"'[^']*model\.stan'", lambda _: repr(name), words)
+            if self.executable.program.has_gates:  # they move the columns, and no line
+                words = re.sub(rf", column \d+ to (line \d+, )?column \d+|.*{PREFIX} .*\n?", "", words)
             if "iostream error" in words:
                 raise RunError(f"Stan could not write in {folder.parent}. Is the disk full?") from None
             if _BAD_DATA.search(words):

@@ -11,9 +11,9 @@ from pyanalysis.core.seeds import stream
 from pyanalysis.validation.calibration.judge import RankCheck
 from pyanalysis.validation.calibration.learned import PILOTS, learn
 from pyanalysis.validation.calibration.quantities import Quantities
-from pyanalysis.validation.calibration.simulations import Simulation
 from pyanalysis.validation.calibration.store import Store
 from pyanalysis.validation.calibration.subjects import Subject
+from pyanalysis.validation.simulators.simulation import Simulation
 from pyanalysis.validation.wording import LEARNED_LIKELIHOOD, LOG_LIKELIHOOD
 
 OTHER_DATA_SETS = 10

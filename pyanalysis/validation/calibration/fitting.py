@@ -15,8 +15,8 @@ from pyanalysis.draws.chains import variable_of
 from pyanalysis.stats.ranks import DRAWS, Floats, least_effective_size, rank
 from pyanalysis.validation.calibration.outcomes import Outcome
 from pyanalysis.validation.calibration.quantities import Quantities
-from pyanalysis.validation.calibration.simulations import Simulation
 from pyanalysis.validation.calibration.subjects import SAMPLER, TIES
+from pyanalysis.validation.simulators.simulation import Simulation
 
 MOST_THINNING = 16
 LONGEST_REASON = 400

@@ -15,7 +15,7 @@ from pyanalysis.stats.rank_limits import NORMAL_SCORES
 from pyanalysis.stats.ranks import DRAWS, Floats, rank
 from pyanalysis.stats.regression import NormalScores, ridge
 from pyanalysis.validation.calibration.features import Features, elements, numeric_arrays, summaries
-from pyanalysis.validation.calibration.simulations import Simulation
+from pyanalysis.validation.simulators.simulation import Simulation
 
 PILOTS = 500
 MOST_TARGETS, MOST_FEATURES = 100, 300

@@ -15,8 +15,8 @@ from pyanalysis.draws import Draws
 from pyanalysis.draws.chains import variable_of
 from pyanalysis.stats.ranks import Floats, significant
 from pyanalysis.validation.calibration.learned import LearnedLikelihood
-from pyanalysis.validation.calibration.simulations import Simulation
 from pyanalysis.validation.calibration.subjects import Subject
+from pyanalysis.validation.simulators.simulation import Simulation
 from pyanalysis.validation.wording import LEARNED_LIKELIHOOD, LOG_LIKELIHOOD
 
 DIGITS = 12  # as many as Stan prints

@@ -23,7 +23,7 @@ from pyanalysis.core.options import whole
 from pyanalysis.core.seeds import stream
 from pyanalysis.core.users_code import check_arguments, load_function, users_code
 from pyanalysis.validation.calibration.bayes_factors import Trial, trials
-from pyanalysis.validation.calibration.simulations import Simulation
+from pyanalysis.validation.simulators.simulation import Simulation
 
 if TYPE_CHECKING:
     from pyanalysis.models import Model

@@ -9,13 +9,18 @@ from scipy.special import expit
 
 from pyanalysis.core.errors import RunError
 from pyanalysis.draws.rounding import Floats
-from pyanalysis.stats.diagnostics import effective_size
+from pyanalysis.stats.diagnostics import effective_size, pareto_k
+
+DOMINANT = 10
+"""The terms are bounded, so a tail can do harm only where some are this many times their mean."""
 
 
 @dataclass(frozen=True)
 class Estimate:
     value: float
     standard_error: float
+    pareto_k: float = 0
+    """Of the terms that it averages, where a few of them are large enough to matter."""
 
 
 def log_integral(
@@ -74,4 +79,5 @@ def _bridge(at_draws: Floats, at_fresh: Floats) -> Estimate:
     from_fresh, from_draws = terms(value)
     variance = from_fresh.var() / from_fresh.mean() ** 2 / from_fresh.size
     variance += from_draws.var() / from_draws.mean() ** 2 / float(effective_size(from_draws))
-    return Estimate(float(level + value), float(np.sqrt(variance)))
+    tails = [pareto_k(part) for part in (from_fresh, from_draws) if part.max() > DOMINANT * part.mean()]
+    return Estimate(float(level + value), float(np.sqrt(variance)), max(tails, default=0))

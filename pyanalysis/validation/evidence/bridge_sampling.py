@@ -3,53 +3,78 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from pyanalysis.backends.runner import Runner
 from pyanalysis.backends.settings import Settings
-from pyanalysis.backends.stan.density import unconstrained_points
+from pyanalysis.backends.stan.steps import States
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
 from pyanalysis.core.options import chosen_seed
 from pyanalysis.core.results import Description
 from pyanalysis.core.seeds import stream
-from pyanalysis.draws.chains import variable_of
+from pyanalysis.core.verdicts import Verdict, verdict_of
+from pyanalysis.draws import Draws
 from pyanalysis.draws.readers import read_draws
 from pyanalysis.draws.stan_csv import settings_of
 from pyanalysis.report.result import Result
-from pyanalysis.stats.diagnostics import MOST_DIVERGENT, split_rhat
-from pyanalysis.validation.evidence.judge import LARGEST_ERROR
-from pyanalysis.validation.evidence.marginal import log_marginal, log_marginal_of_draws
+from pyanalysis.validation.evidence.measure import Measured, measured
+from pyanalysis.validation.parts import Parts, split_of
 from pyanalysis.validation.stan_targets import program_target, stan_versions
 
-HIGHEST_RHAT = 1.05
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, repr=False)
 class MarginalLikelihood(Result):
+    name: str
     log_marginal: float
     standard_error: float
+    log_prior_mass: float
+    """Of the prior as it is written. `log_marginal` is already divided by it. NaN if it is unknown."""
     draws: int
     doubts: tuple[str, ...]
-    """Signs that the draws missed part of the posterior, which the standard error cannot count."""
+    """Signs of an error that the standard error cannot count."""
+    notes: tuple[str, ...]
     seed: int
     versions: dict[str, str]
 
+    @classmethod
+    def of(cls, found: Measured, seed: int) -> MarginalLikelihood:
+        return cls(
+            found.parts.name,
+            found.log_marginal,
+            found.standard_error,
+            float("nan") if found.prior.doubts else found.prior.divisor,
+            found.posterior.draws.size,
+            tuple(found.doubts),
+            tuple(found.notes),
+            seed,
+            stan_versions(found.parts.whole),
+        )
+
+    @property
+    def verdict(self) -> Verdict:
+        return verdict_of((), self.doubts)
+
     def describe(self) -> Description:
+        if self.doubts:
+            headline = f"INCONCLUSIVE: the log marginal likelihood came to {self.log_marginal:.2f}, with no error to trust."
+            return Description(headline, [f"Do not trust it: {doubt}." for doubt in self.doubts])
         estimate = f"{self.log_marginal:.4f} ± {self.standard_error:.4f}"
         headline = f"The log marginal likelihood is {estimate}, by bridge sampling on {self.draws:,} draws."
-        return Description(headline, [f"Do not trust it: {doubt}." for doubt in self.doubts])
+        return Description(headline, self.notes or ["The prior's mass is 1."])
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return {"verdict": self.verdict} | asdict(self)
 
     def to_frame(self) -> pd.DataFrame:
+        import pandas as pd
+
         return pd.DataFrame([self.to_dict()])[["log_marginal", "standard_error", "draws"]]
 
 
@@ -58,6 +83,7 @@ def bridge_sampling(
     data: Mapping[str, Any] | PathLike | None = None,
     *,
     fit: Any = None,
+    outcome: str | Sequence[str] | None = None,
     seed: int | None = None,
     jobs: int | None = None,
     warmup: int = Settings.warmup,
@@ -69,8 +95,8 @@ def bridge_sampling(
     A CmdStanPy `fit` made with `save_diagnostics=True` lends its draws. Other fits hold no unconstrained
     draws, so the program is sampled again.
 
-    The constants that `~` drops are put back. What the program never states cannot be: each prior must be
-    proper, and one that a parameter's bounds cut short needs its `T[, ]`.
+    The constants that `~` drops are put back, and the prior's mass is measured and divided out. An improper
+    prior is refused. `outcome` names the data that are modelled, where the text does not show them.
     """
     seed, settings = chosen_seed(seed), Settings(warmup, adapt_delta, timeout)
     file = getattr(program, "stan_file", program)
@@ -81,22 +107,8 @@ def bridge_sampling(
     # The fit's seed made its `transformed data`, so it is part of the model that was fitted.
     stan_seed = int(settings_of(Path(fit.csv_files[0]))["seed"]) if hasattr(fit, "csv_files") else seed
     target = program_target(file, data, Runner(jobs), settings, stan_seed)
+    fitted = None
     if files := getattr(fit, "diagnostic_files", None):
-        points = np.stack([unconstrained_points(read_draws(file)) for file in files])
-        draws = read_draws(fit)
-        estimate = log_marginal_of_draws(target, draws, points, stream(seed))
-    else:
-        estimate, draws = log_marginal(target, stream(seed))
-
-    declared = {*target.executable.variables["parameters"], "lp__"}
-    sampled = draws.select([name for name in draws.names if variable_of(name) in declared])
-    rhat = np.nanmax(split_rhat(sampled.values.transpose(2, 0, 1)))
-    doubts = {
-        f"R-hat is {rhat:.2f}": rhat > HIGHEST_RHAT,
-        f"{draws.divergences:,} draws diverged": draws.divergences > MOST_DIVERGENT * draws.size,
-        "the standard error is too large to be exact itself": not estimate.standard_error <= LARGEST_ERROR,
-    }
-    found = tuple(doubt for doubt, holds in doubts.items() if holds)
-    return MarginalLikelihood(
-        estimate.value, estimate.standard_error, draws.size, found, seed, stan_versions(target)
-    )
+        fitted = read_draws(fit), Draws.join([States.of(read_draws(file)).coordinates for file in files])
+    parts = Parts(target, split_of(target.executable.program, outcome))
+    return MarginalLikelihood.of(measured(parts, stream(seed), fitted), seed)

@@ -12,7 +12,7 @@ from pyanalysis.core.seeds import stream
 from pyanalysis.core.verdicts import POWER, Verdict, verdict_of
 from pyanalysis.core.words import from_log
 from pyanalysis.models import Case
-from pyanalysis.validation.evidence.marginal import log_marginal
+from pyanalysis.validation.evidence.marginal import LARGEST_ERROR, integrated
 from pyanalysis.validation.evidence.savage_dickey import savage_dickey
 
 EVIDENCE_SHARE = 0.1
@@ -21,7 +21,6 @@ DEGREES = 20
 """The standard error is an estimate too. This allows for one that is off by about a sixth."""
 ARITHMETIC_ERROR = 1e-5
 """Stan's log density has this much rounding error at two billion rolls."""
-LARGEST_ERROR = 0.1
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,8 @@ class EvidenceCheck:
 
 
 def check_evidence(case: Case, target: Target, seed: np.random.SeedSequence, budget: float) -> EvidenceCheck:
-    estimate, draws = log_marginal(target, stream(seed, 0))
+    found = integrated(target, stream(seed, 0))
+    estimate, draws = found.estimate, found.draws
     log_bf10 = estimate.value - case.fair_log_likelihood
     check = EvidenceCheck(log_bf10, estimate.standard_error, case.posterior.log_bf10, budget)
     kernel, reason = savage_dickey(case, draws, np.random.default_rng(stream(seed, 1)))

@@ -1,0 +1,121 @@
+"""What is worth knowing about the prior. Nothing here is a failure."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from pyanalysis.backends.stan.points import declared_name, spread_out
+from pyanalysis.backends.stan.source.flow import Term
+from pyanalysis.core.errors import InputError
+from pyanalysis.core.words import from_log, listed
+from pyanalysis.draws import Draws
+from pyanalysis.validation.evidence.improper import improper
+from pyanalysis.validation.evidence.prior_mass import prior_mass
+from pyanalysis.validation.parts import NO_OUTCOME, Parts
+from pyanalysis.validation.review.check import Check, skipped
+
+SENSITIVE = 0.05
+"""ArviZ's threshold, from Kallioinen and others (2024)."""
+POWERS = (0.99, 1.01)
+MOST_DRAWS, MOST_ELEMENTS = 2000, 100
+PRIOR_DRAWS = 400
+
+
+def check_prior(
+    parts: Parts, draws: Draws, doubts: list[str], seconds: float, seed: np.random.SeedSequence
+) -> Check:
+    """A chain on the prior gets `seconds`."""
+    if not parts.split.outcomes and parts.whole.data:
+        return skipped(NO_OUTCOME)
+    if doubts:
+        return skipped(f"the prior cannot be told from the likelihood, since {doubts[0]}")
+    notes = []
+    if flat := improper(parts):
+        notes.append(
+            f"the prior of {listed(flat)} is flat or improper, so there is no Bayes factor and no prior predictive check"
+        )
+        mass = "the prior is improper"
+    else:
+        mass = _mass(parts, seconds, seed)
+        notes += [
+            f"{mass}, as with a half-normal: that does no harm to a fit, and `evidence` allows for it"
+        ] * ("not 1" in mass)
+    scaled = [term for term in parts.split.prior if _is_top_level(parts, term)]
+    sensitive = _sensitive(parts, scaled, spread_out(draws, MOST_DRAWS)) if scaled else []
+    notes += [f"the posterior of {listed(sensitive)} moves when the prior is made stronger or weaker"] * bool(
+        sensitive
+    )
+    scaling = (
+        f"{'some' if sensitive else 'no'} parameter is sensitive to it by power-scaling"
+        if scaled
+        else "there is none to power-scale"
+    )
+    return Check("pass", notes, f"{mass}, and {scaling}")
+
+
+def _mass(parts: Parts, seconds: float, seed: np.random.SeedSequence) -> str:
+    if parts.split.shaped_by_outcomes:
+        return "the prior's mass depends on the outcome"
+    settings = replace(parts.whole.settings, warmup=PRIOR_DRAWS, timeout=seconds)
+    try:
+        mass = prior_mass(replace(parts, whole=replace(parts.whole, settings=settings)), seed, PRIOR_DRAWS)
+    except InputError:
+        mass = None
+    if mass is None or mass.doubts:
+        return "the prior's mass could not be measured"
+    return "the prior's mass is 1" if mass.is_one else f"the prior's mass is {from_log(mass.log_mass)}, not 1"
+
+
+def _is_top_level(parts: Parts, term: Term) -> bool:
+    """Scaling the prior of group effects, centred or not, would only change what their scale means."""
+    if any(density.arguments.all_uses("parameters") for density in term.flow.all_densities()):
+        return False
+    if (
+        not term.covers
+        or term.covers.is_scalar
+        or term.covers.declared.constraints
+        or not term.covers.is_plain
+    ):
+        return True
+    scales = [
+        it.name
+        for it in parts.split.outline.variables.values()
+        if it.block.endswith("parameters") and "lower" in it.declared.constraints
+    ]
+    effect, scale = rf"\b{term.covers.name}\b(\[[^;]*?\])?", rf"\b({'|'.join(scales) or '$^'})\b(\[[^;]*?\])?"
+    code = parts.whole.executable.program.code
+    is_non_centred = re.search(
+        rf"{scale}\s*\.?\*\s*\(?{effect}|{effect}\s*\.?\*\s*{scale}|(diag_pre_multiply|scale_r_cor)\([^;]*{effect}",
+        code,
+    )
+    return not is_non_centred
+
+
+def _sensitive(parts: Parts, terms: list[Term], draws: Draws) -> list[str]:
+    from arviz_stats.base import array_stats
+
+    log_prior = parts.value(terms, draws)
+    if not (np.isfinite(log_prior).all() and np.ptp(log_prior) > 0):
+        return []
+    try:
+        weights = [
+            np.exp(array_stats.power_scale_lw(log_prior - log_prior.mean(), alpha=power))[None]
+            for power in POWERS
+        ]
+    except ValueError:  # too few different values for a tail
+        return []
+    moving = [name for name in draws.names if np.ptp(draws.column(name)) > 1e-12]
+    # Where there are many, those that follow the log prior most closely.
+    chosen = sorted(moving, key=lambda name: -abs(np.corrcoef(draws.column(name)[0], log_prior)[0, 1]))[
+        :MOST_ELEMENTS
+    ]
+    found = [
+        name
+        for name in chosen
+        if array_stats.power_scale_sense(draws.column(name), *weights, *POWERS) > SENSITIVE
+    ]
+    groups: dict[str, list[str]] = {}
+    for name in filter(found.__contains__, draws.names):
+        groups.setdefault(declared_name(name), []).append(name)
+    return [elements[0] if len(elements) == 1 else variable for variable, elements in groups.items()]

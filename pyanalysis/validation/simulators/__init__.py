@@ -1,0 +1,1 @@
+"""True values with the data that they gave: from a user's function, or from a Stan program."""

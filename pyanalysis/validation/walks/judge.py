@@ -1,0 +1,210 @@
+"""Walks on the posterior and on the prior alone, and what they show together."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+
+from pyanalysis.backends.stan.source.flow import Term, names
+from pyanalysis.backends.stan.source.split import at_lines
+from pyanalysis.core.errors import InputError
+from pyanalysis.core.progress import progress
+from pyanalysis.core.seeds import stream
+from pyanalysis.core.words import counted, listed, percent
+from pyanalysis.stats.bets import Bets
+from pyanalysis.validation.parts import NO_OUTCOME, Parts
+from pyanalysis.validation.simulators.simulation import Simulation
+from pyanalysis.validation.walks.scores import Scorer
+from pyanalysis.validation.walks.series import ROUND, Series
+
+PILOTS, PILOTS_IN_STAN = 64, 12
+MOST_LOST = 0.01
+LEAST_MOVING = 0.5
+COARSEST_SHIFT = 1.5
+NO_UNIT_VECTORS = "Stan gives a unit_vector a hidden length, which a simulator cannot set"
+POSTERIOR_SHARE, PRIOR_SHARE, BOUNDS_SHARE = 0.5, 0.45, 0.05
+
+
+@dataclass
+class Walks:
+    parts: Parts
+    posterior: Series
+    priors: list[Series]
+    """One for each place where the undecided terms may go. Only the first that stands is walked on."""
+    no_prior: str | None
+    """Why the prior is not walked alone."""
+    bounds: Bets
+    fixed_outcomes: list[str] = field(default_factory=list)
+
+    @property
+    def prior(self) -> Series | None:
+        return next((it for it in self.priors if not it.is_refuted), self.priors[0] if self.priors else None)
+
+    @property
+    def findings(self) -> list[str]:
+        if self.bounds.proved_at:
+            reason = next(it.reason for it in self.posterior.lost if it and it.is_out_of_bounds)
+            return [f"the simulator draws values that the program's declarations forbid. Stan says: {reason}"]
+        if self.prior and self.prior.is_refuted and not self._excuse:
+            return [self._against_the_prior(self.prior)]
+        if not self.posterior.is_refuted:
+            return []
+        is_cleared = self.prior and not self.prior.is_refuted
+        side = (
+            f"likelihood ({at_lines(self.parts.split.likelihood)})"
+            if is_cleared
+            else "prior or the likelihood"
+        )
+        return [f"the {side} is not the simulator's: {_effect(self.posterior)}"]
+
+    @property
+    def doubts(self) -> list[str]:
+        doubts = []
+        if self.prior and self.prior.is_refuted and self._excuse:
+            doubts.append(f"{self._against_the_prior(self.prior)}, unless {self._excuse}")
+        for series, side in ((self.posterior, "posterior"), (self.prior, "prior")):
+            if not series or series.is_refuted or self.findings or doubts:
+                continue
+            lost = list(filter(None, series.lost))
+            if len(lost) > MOST_LOST * series.count:
+                doubts.append(
+                    f"Stan could not walk from {len(lost):,} of {counted(series.count, 'simulation')}: {lost[0].reason}"
+                )
+            elif series.moving_share < LEAST_MOVING:
+                doubts.append(f"only {percent(series.moving_share)} of the walks on the {side} moved at all")
+            elif series.least_shift > COARSEST_SHIFT:
+                doubts.append(
+                    f"{counted(series.count, 'simulation')} can miss a gross error: raise --simulations"
+                )
+        return doubts
+
+    @property
+    def _excuse(self) -> str | None:
+        if len(undecided := _undecided(self.parts)) > 1:
+            return f"some of {at_lines(undecided)} are prior and some likelihood"
+        if self.fixed_outcomes:
+            return f"it draws from a posterior on purpose, as the fixed elements of {listed(self.fixed_outcomes)} suggest"
+        return None
+
+    def _against_the_prior(self, series: Series) -> str:
+        split = self.parts.split
+        statistic, _, is_clear = series.clearest
+        terms = (
+            split.priors_of(split.outline.variables[statistic.variable])
+            if is_clear and statistic.variable
+            else []
+        )
+        where = f" ({at_lines(terms)})" if terms else ""
+        return f"the prior{where} is not the simulator's: {_effect(series)}"
+
+
+def has_unit_vector(parts: Parts) -> bool:
+    return any(it.declared.type == "unit_vector" for it in parts.split.outline.of_block("parameters"))
+
+
+def walk_from_the_truth(
+    parts: Parts, simulate: Callable[[int], Simulation], most: int, risk: float, seed: np.random.SeedSequence
+) -> Walks:
+    """`simulate` gives the simulation of each number from 1 on. Those after the `most` are for tuning."""
+    pilots = [simulate(most + number) for number in range(1, PILOTS + 1)]
+    simulation = lru_cache(2 * ROUND)(lambda number: _alike(parts, simulate(number), pilots[0]))
+    pilots = [_alike(parts, pilot, pilots[0]) for pilot in pilots]
+    scorer = Scorer.of(pilots[0].names, np.array([pilot.truth for pilot in pilots]))
+
+    def series(terms: Iterable[Term], share: float, place: int) -> Series:
+        return Series(
+            parts.only(terms), simulation, scorer, stream(seed, place), Bets(scorer.weights, share * risk)
+        )
+
+    split, no_prior = parts.split, _why_not_the_prior(parts)
+    sides = [[*split.prior, *split.undecided], *[split.prior] * bool(_undecided(parts))]
+    walks = Walks(
+        parts,
+        series(split.outline.terms, POSTERIOR_SHARE, 0),
+        [] if no_prior else [series(terms, PRIOR_SHARE, 1) for terms in sides],
+        no_prior,
+        Bets(np.ones(1), BOUNDS_SHARE * risk),
+        _fixed_outcomes(parts, pilots),
+    )
+    lost = walks.posterior.tune(pilots[:PILOTS_IN_STAN])
+    if len(lost) == PILOTS_IN_STAN and not any(
+        it.is_out_of_bounds or "Rejecting initial" in it.reason for it in lost
+    ):
+        raise InputError(f"The simulator and the program disagree. {lost[0].reason}")
+    with progress("Walking from the truth", most) as advance:
+        while walks.posterior.count < most and not walks.findings:
+            walks.posterior.advance(most)
+            for it in walks.posterior.lost[len(walks.bounds.history) :]:
+                walks.bounds.play(np.array([bool(it and it.is_out_of_bounds) / MOST_LOST - 1]))
+            _catch_up(walks, walks.posterior.count, pilots)
+            advance(ROUND)
+    if walks.findings and not walks.bounds.proved_at:
+        _find_where(walks, most, pilots)
+    return walks
+
+
+def _catch_up(walks: Walks, count: int, pilots: Sequence[Simulation]) -> None:
+    while (prior := walks.prior) and not prior.is_refuted and prior.count < count:
+        if not prior.count:
+            prior.tune(pilots[:PILOTS_IN_STAN])
+        prior.advance(count)
+
+
+def _find_where(walks: Walks, most: int, pilots: Sequence[Simulation]) -> None:
+    """The fault is proved. As many walks again may show its side and its variable."""
+    limit = min(most, 2 * walks.posterior.count)
+    _catch_up(walks, limit, pilots)
+    series = walks.prior if walks.prior and walks.prior.is_refuted else walks.posterior
+    while series.count < limit and not series.clearest[2]:
+        series.advance(limit)
+
+
+def _effect(series: Series) -> str:
+    statistic, is_too_high, is_clear = series.clearest
+    if is_clear:
+        return f"it makes {statistic.in_words(is_too_high)}"
+    is_low = series.bets.each[0] < series.bets.each[len(series.scorer.statistics)]
+    return f"it finds the true values {'less' if is_low else 'more'} probable than it should, with no one variable to blame"
+
+
+def _undecided(parts: Parts) -> list[Term]:
+    return [term for term in parts.split.undecided if term.flow.all_uses("parameters")]
+
+
+def _why_not_the_prior(parts: Parts) -> str | None:
+    split = parts.split
+    if shaped := split.shaped_by_outcomes:
+        return f"the bounds or size of {listed(shaped)} depend on the outcome"
+    return next(iter(split.doubts), None if split.outcomes else NO_OUTCOME)
+
+
+def _fixed_outcomes(parts: Parts, pilots: Sequence[Simulation]) -> list[str]:
+    """Those with elements that are the same in every simulation, as the real data are in posterior SBC."""
+
+    def is_partly_fixed(name: str) -> bool:
+        values = [np.ravel(pilot.data[name]) for pilot in pilots]
+        shared = np.array([value[: min(map(len, values))] for value in values])
+        return bool((shared == shared[0]).all(axis=0).any())
+
+    return list(filter(is_partly_fixed, names(parts.split.outcomes)))
+
+
+def _alike(parts: Parts, simulation: Simulation, first: Simulation) -> Simulation:
+    """With only what the program takes."""
+    inputs = parts.whole.executable.variables["inputs"]
+    if missing := [name for name in inputs if name not in simulation.data]:
+        raise InputError(f"{parts.name} needs data that the simulator does not give: {', '.join(missing)}.")
+    if missing := [name for name in parts.parameters if name not in simulation.parameters]:
+        raise InputError(
+            f"The simulator gives no true value for {', '.join(missing)}. It must give one for every "
+            f"parameter of {parts.name}."
+        )
+    for name in parts.parameters:
+        if simulation.shapes[name] != first.shapes[name]:
+            raise InputError(f"The simulator must give {name} the same shape every time.")
+    return Simulation(
+        {name: simulation.parameters[name] for name in parts.parameters if math.prod(first.shapes[name])},
+        {name: simulation.data[name] for name in inputs},
+    )
