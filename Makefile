@@ -38,7 +38,7 @@ plan: setup ## How many rolls, trials or spins would tell? ARGS="--sides 20 --bi
 	@$(RUN) plan $(ARGS)
 
 sbc: setup ## Calibrate a model by simulation; for your own, ARGS="--stan FILE --simulator FILE.py:NAME"
-	@$(RUN) sbc $(or $(MODEL),$(if $(findstring --simulator,$(ARGS)),,dirichlet)) $(ARGS)
+	@$(RUN) sbc $(or $(MODEL),$(if $(findstring --simulator,$(ARGS))$(findstring --stan,$(ARGS)),,dirichlet)) $(ARGS)
 
 battery: setup ## Try a kernel or a sampler on hard targets; for your own, ARGS="--kernel FILE.py:NAME"
 	@$(RUN) battery $(if $(findstring --kernel,$(ARGS))$(findstring --sampler,$(ARGS)),,--kernel examples/battery_numpy.py:hmc) \

@@ -37,6 +37,8 @@ class Declared:
     """Those that follow from the parameters, and whether each is an array."""
     log_likelihood: str | None = None
     """The variable whose sum it is."""
+    is_models_own: bool = False
+    """That log likelihood is taken from the model itself, so it misses any data that the model misses."""
 
 
 @dataclass(frozen=True)

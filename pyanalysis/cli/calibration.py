@@ -21,11 +21,16 @@ from pyanalysis.cli.validation import (
 def sbc(
     model: OptionalModel = None,
     stan: Annotated[Path | None, option("FILE", "Calibrate this Stan program.")] = None,
+    stan_data: Annotated[
+        Path | None,
+        option("FILE.json", "Its data. With proper priors and a y_rep, it then needs no simulator."),
+    ] = None,
     fitter: Annotated[
         str | None, option("FILE.py:NAME", "Calibrate this function: def NAME(data, rng, size) -> draws.")
     ] = None,
     simulator: Annotated[
-        str | None, option("FILE.py:NAME", "Its simulator: def NAME(rng) -> (parameters, data).")
+        str | None,
+        option("FILE.py:NAME", "Its simulator: def NAME(rng) -> (parameters, data), or a .stan file."),
     ] = None,
     simulations: Annotated[int | None, option("N", "How many data sets to fit. [1000]")] = None,
     algorithm: Algorithm = None,

@@ -6,11 +6,47 @@ from pyanalysis.planted_faults.trials import (
     Fault,
     MetropolisFault,
     ModelFault,
+    ProgramFault,
     SamplerFault,
     ShapeFault,
 )
 
 SUBTLEST = SamplerFault("variance 0.4% too small", "die", 0.003, tampering.scaled(0.996**0.5))
+
+
+def _bug(name: str, model: str, switch: str, rows: int | None = None) -> ProgramFault:
+    """One in `generated quantities`, or in the data that count, needs no simulator."""
+    has_simulator = not switch.startswith(("log_lik", "replicates", "last_row"))
+    return ProgramFault(f"{model}: {name}", model, None, switch, has_simulator, rows)
+
+
+BUGS = (
+    _bug("variance for sd", "hierarchical", "variance_for_sd"),
+    _bug("Cholesky factor transposed", "hierarchical", "factor_transposed"),
+    _bug("scales on the wrong side", "hierarchical", "scales_on_the_wrong_side"),
+    _bug("t(30) for normal", "hierarchical", "t_for_normal"),
+    _bug("LKJ(1) for LKJ(2)", "hierarchical", "flat_lkj"),
+    _bug("a scale's prior 1.5 times too wide", "hierarchical", "wide_scale_prior"),
+    _bug("a slope's prior twice too wide", "hierarchical", "wide_slope_prior"),
+    _bug("Jacobian dropped", "hierarchical", "jacobian_dropped"),
+    _bug("one row of 300 dropped", "hierarchical", "last_row_dropped"),
+    _bug("log_lik without group effects", "hierarchical", "log_lik_without_groups", rows=60),
+    _bug("weights swapped", "mixture", "weights_swapped"),
+    _bug("mixed once for all rows", "mixture", "mixed_once"),
+    _bug("log_lik of the best component", "mixture", "log_lik_of_best_component"),
+    _bug("y_rep from one component", "mixture", "replicates_from_one_component"),
+    _bug("sign flipped", "ordinal", "sign_flipped"),
+    _bug("probit for logit", "ordinal", "probit_for_logit"),
+    _bug("cut points' prior too narrow", "ordinal", "narrow_cut_prior"),
+    _bug("y_rep by probit", "ordinal", "replicates_by_probit"),
+    _bug("truncation dropped", "counts", "truncation_dropped"),
+    _bug("censoring off by one", "counts", "cap_off_by_one"),
+    _bug("log_lik not truncated", "counts", "log_lik_untruncated"),
+    _bug("y_rep without exposure", "counts", "replicates_without_exposure"),
+    _bug("intercept for mean", "series", "intercept_for_mean"),
+    _bug("y_rep's scale 5% too large", "series", "replicates_too_wide", rows=200),
+    _bug("y_rep without memory", "series", "replicates_without_memory"),
+)
 
 FAULTS: tuple[Fault, ...] = (
     ModelFault("Jacobian dropped", "short run", None, "dropped_jacobian"),
@@ -46,6 +82,7 @@ FAULTS: tuple[Fault, ...] = (
     EvidenceFault("Bayes factor upside down", "die", None, estimators.upside_down),
     EvidenceFault("harmonic mean", "die", None, estimators.harmonic_mean),
     EvidenceFault("kernel density far in the tail", "bent coin", None, estimators.kernel_density),
+    *BUGS,
 )
 
 CONTROLS: tuple[Fault, ...] = (

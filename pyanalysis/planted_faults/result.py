@@ -94,7 +94,7 @@ class Audit(Result):
                 [
                     row.name,
                     row.kind,
-                    f"{row.draws:,}",
+                    f"{row.draws:,}" if row.draws else "–",
                     str(row.rates[OURS]),
                     str(row.inconclusive),
                     *(str(row.rates.get(r, "–")) for r in RULES[1:]),
@@ -112,7 +112,7 @@ class Audit(Result):
         reading = (
             "Every rule saw the same draws. Only a fail is our catch. Chains that mix badly are "
             "inconclusive instead, which has its own column and is no pass. Our false alarms are budgeted at "
-            f"{BUDGET} a run. The other rules do not test Bayes factors."
+            f"{BUDGET} a run. The other rules do not test Bayes factors or programs."
         )
         caught = table("Runs rejected, with 95% intervals", [*self.faults, self.false_alarms])
         curve = [table("Power against the size of one fault", list(self.narrowings.values()))] * bool(

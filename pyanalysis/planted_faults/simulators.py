@@ -38,7 +38,7 @@ def counts(rng: np.random.Generator, rows: int = 60, cap: int = 4) -> Simulation
     return {"rate": rate}, {"N": rows, "cap": cap, "exposure": exposure, "y": np.minimum(y, cap)}
 
 
-def series(rng: np.random.Generator, rows: int = 200) -> Simulation:
+def series(rng: np.random.Generator, rows: int = 20) -> Simulation:
     mu, rho, sigma = rng.normal(), 2 * rng.beta(6, 1.5) - 1, rng.lognormal(0, 0.3)
     y = [rng.normal(mu, sigma / np.sqrt(1 - rho**2))]
     for shock in rng.normal(0, sigma, rows - 1):

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
-from pyanalysis.core.seeds import stream
+from pyanalysis.backends.stan.programs import users_program, variables_of
+from pyanalysis.core.files import shipped
+from pyanalysis.core.seeds import integer_seed, stream
 from pyanalysis.core.verdicts import BUDGET
 from pyanalysis.draws import Draws
 from pyanalysis.planted_faults.bench import Bench, Seed, Subject
@@ -14,6 +16,7 @@ from pyanalysis.planted_faults.estimators import Estimator
 from pyanalysis.planted_faults.metropolis import metropolis
 from pyanalysis.planted_faults.misshapen import Source
 from pyanalysis.planted_faults.peers import PEERS, EmpiricalMargin, Margins
+from pyanalysis.planted_faults.simulators import SIMULATORS, Simulation
 from pyanalysis.planted_faults.tampering import Tampering
 from pyanalysis.validation.evidence.bridge import Estimate
 from pyanalysis.validation.evidence.judge import EVIDENCE_SHARE, EvidenceCheck
@@ -22,9 +25,13 @@ from pyanalysis.validation.posterior import Reference, Sampler, check_posterior
 from pyanalysis.validation.posterior.check import as_reference
 from pyanalysis.validation.posterior.judging.schedule import CHAINS, FIRST_LENGTH
 from pyanalysis.validation.posterior.samplers import as_sampler
+from pyanalysis.validation.review.result import Review
+from pyanalysis.validation.review.review import review
 
 OURS = "pyanalysis"
 RULES = (OURS, *PEERS)
+SHORT_FIT = 150
+"""No bug is found by the fit itself, which only gives points to test at."""
 EXACT_DRAWS_FOR_PEERS = 1_000_000
 
 
@@ -127,6 +134,33 @@ class ShapeFault(Fault):
     def _margins(self) -> Margins:
         exact = Draws.from_chain({"x": self.exact(np.random.default_rng(0), EXACT_DRAWS_FOR_PEERS)})
         return {name: EmpiricalMargin(exact.column(name)[0]) for name in exact.names}
+
+
+@dataclass(frozen=True)
+class ProgramFault(Fault):
+    """A bug in one of `stan/bugs`, for `review`. It gets either the right model's simulator, or one data set."""
+
+    kind = "program"
+    switch: str | None
+    has_simulator: bool = True
+    rows: int | None = None
+
+    def reviewed(self, seed: Seed, **options: Any) -> Review:
+        file = shipped("stan") / "bugs" / f"{self.subject}.stan"
+        switches = {name: int(name == self.switch) for name in variables_of(users_program(file))["inputs"]}
+
+        def simulate(rng: np.random.Generator) -> Simulation:
+            parameters, data = SIMULATORS[self.subject](rng, *filter(None, [self.rows]))
+            return parameters, switches | data
+
+        if self.has_simulator:
+            return review(file, simulator=simulate, seed=integer_seed(seed), **options)
+        _, data = simulate(np.random.default_rng(seed))
+        return review(file, data, seed=integer_seed(seed), warmup=SHORT_FIT, samples=SHORT_FIT, **options)
+
+    def trial(self, bench: Bench, seed: Seed) -> Outcome:
+        verdict = self.reviewed(seed, jobs=1).verdict
+        return Outcome({OURS: verdict == "fail"}, 0, verdict == "inconclusive")
 
 
 @dataclass(frozen=True)

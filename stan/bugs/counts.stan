@@ -14,9 +14,9 @@ model {
   rate ~ gamma(8, 4);
   for (n in 1:N) {
     real mu = rate * exposure[n];
-    if (y[n] < cap) target += poisson_lpmf(y[n] | mu);
-    else target += poisson_lccdf(cap - 1 + cap_off_by_one | mu);
-    if (!truncation_dropped) target += -log1m_exp(-mu);
+    real seen = truncation_dropped ? 0 : log1m_exp(-mu);
+    if (y[n] < cap) target += poisson_lpmf(y[n] | mu) - seen;
+    else target += poisson_lccdf(cap - 1 + cap_off_by_one | mu) - seen;
   }
 }
 generated quantities {

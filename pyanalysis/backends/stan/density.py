@@ -101,7 +101,11 @@ def dropped_constant(target: Target, draws: Draws) -> float:
     sampled = log_density(target, points, jacobian=True)
     starts = [as_values(points, row) for row in range(points.size)]
     gaps = np.array(target.runner.map(lambda start: _full_log_density(target, start), starts)) - sampled
-    rounding = 1e-6 + 1e-12 * np.abs(sampled).max()
+    if not (is_found := np.isfinite(gaps)).any():
+        raise RunError(
+            f"Stan stops with an error in the generated quantities of {program.name} at every draw tried."
+        )
+    gaps, rounding = gaps[is_found], 1e-6 + 1e-12 * np.abs(sampled[is_found]).max()
     # In a CmdStan newer than we know, no gap at all could mean that Newton's method drops them too.
     version = tuple(map(int, target.executable.cmdstan_version.split(".")[:2]))
     believable = version <= _NEWTON_KEEPS_CONSTANTS_UP_TO or np.abs(gaps).max() > rounding
@@ -114,8 +118,14 @@ def dropped_constant(target: Target, draws: Draws) -> float:
 
 
 def _full_log_density(target: Target, parameters: Mapping[str, Any]) -> float:
+    """NaN if Stan stops before it says, as it does at any error in the generated quantities."""
+    target = target.switched(quiet=False)
     with target.workspace() as folder:
         (folder / "start.json").write_text(dump_stan_json(parameters))
         method = ["optimize", "algorithm=newton", "jacobian=1", "iter=1", "save_iterations=1"]
-        target.run(folder, [*method, f"init={folder}/start.json"], f"sig_figs={ALL_DIGITS}")
-        return float(read_columns(folder / "output.csv", ["lp__"]).values[0, 0, 0])
+        try:
+            target.run(folder, [*method, f"init={folder}/start.json"], f"sig_figs={ALL_DIGITS}")
+        except ProcessFailed as error:
+            if isinstance(error, ProcessHung) or not (folder / "output.csv").exists():
+                raise
+        return float(next(iter(read_columns(folder / "output.csv", ["lp__"]).values.ravel()), np.nan))

@@ -16,7 +16,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from pyanalysis.backends.runner import ProcessFailed, Runner
-from pyanalysis.backends.stan.source.gates import gated
+from pyanalysis.backends.stan.source.gates import Gates, gated
 from pyanalysis.backends.stan.toolchain import Toolchain, cache_folder, toolchain
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike, atomic
@@ -87,12 +87,18 @@ def load_program(file: PathLike) -> Program:
 def users_program(file: PathLike) -> Program:
     """With gates, unless Stan refuses them. Every command then shares one compile."""
     program = load_program(file)
-    variables_of(program)  # a slip is shown in the user's own text
     try:
-        _stanc(program.name, gated(program.source), ["--info"])
-    except (ValueError, LookupError):
+        variables_of(with_gates := replace(program, has_gates=True))
+    except (
+        ValueError,
+        LookupError,
+        StopIteration,
+        TypeError,
+        AttributeError,
+    ):  # our reader expects valid Stan
+        variables_of(program)  # a slip is shown in the user's own text
         return program
-    return replace(program, has_gates=True)
+    return with_gates
 
 
 def _included(source: str, folder: Path) -> str:
@@ -113,8 +119,10 @@ def _included(source: str, folder: Path) -> str:
 @lru_cache(maxsize=32)
 def variables_of(program: Program) -> Variables:
     """It takes no compile, so a slip in the data need not wait for one."""
-    info = _stanc(program.name, program.source, ["--info"])
-    return json.JSONDecoder().raw_decode(info, info.index("{\n"))[0]  # warnings may surround it
+    info = _stanc(program.name, _text(program), ["--info"])
+    found = json.JSONDecoder().raw_decode(info, info.index("{\n"))[0]  # warnings may surround it
+    gates = Gates().data if program.has_gates else {}
+    return found | {"inputs": {name: it for name, it in found["inputs"].items() if name not in gates}}
 
 
 def compiled(programs: Sequence[Program], runner: Runner) -> list[Executable]:

@@ -58,12 +58,12 @@ class Sight:
 
 
 def with_learned(
-    quantities: Quantities, subject: Subject, seed: int, store: Store
+    quantities: Quantities, subject: Subject, seed: int, store: Store, *, is_models_own: bool
 ) -> tuple[Quantities, Sight]:
-    """Add the learned likelihood where the true one is not ranked."""
+    """Add the learned likelihood where the true one is not ranked. A model's own may leave data out."""
     others = [subject.simulation(seed, 1 + i) for i in range(OTHER_DATA_SETS)]
     by_derived = _derived_see_data(quantities, others)
-    if LOG_LIKELIHOOD in quantities.names:
+    if LOG_LIKELIHOOD in quantities.names and not is_models_own:
         return quantities, Sight(len({other.data_digest for other in others}) > 1, by_derived=by_derived)
     lesson = learn(_pilots(subject, quantities.first, seed))
     if lesson.likelihood and store.has_ranks and LEARNED_LIKELIHOOD not in store.run["quantities"]:

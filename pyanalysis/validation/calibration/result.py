@@ -20,6 +20,7 @@ from pyanalysis.report.result import Result
 from pyanalysis.stats.ranks import DRAWS, Integers
 from pyanalysis.validation.calibration import wording
 from pyanalysis.validation.calibration.bayes_factors import BayesFactorCheck, Trial
+from pyanalysis.validation.calibration.blame import Blame
 from pyanalysis.validation.calibration.blindness import Sight
 from pyanalysis.validation.calibration.fitting import Ranker
 from pyanalysis.validation.calibration.judge import RankCheck
@@ -62,6 +63,7 @@ class Calibration(Result):
     tolerance: float | None
     asked_for: int
     """More than `simulations` if the run gave up."""
+    blame: Blame | None = None
 
     @property
     def verdict(self) -> Verdict:
@@ -122,6 +124,7 @@ class Calibration(Result):
             "model": self.subject.name,
             "findings": self.findings,
             "doubts": self.doubts,
+            "at_fault": self.blame and self.blame.at_fault,
             "false_alarm_rate": BUDGET,
             "power": POWER,
             "tolerance": self.tolerance,

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from pyanalysis.core.files import PathLike, atomic, destination, saving
 from pyanalysis.core.options import Number, chosen_seed, proportion, whole
 from pyanalysis.core.verdicts import assert_passed
 from pyanalysis.stats.ranks import DRAWS
+from pyanalysis.validation.calibration.blame import blame
 from pyanalysis.validation.calibration.blindness import with_learned
 from pyanalysis.validation.calibration.fitting import Ranker
 from pyanalysis.validation.calibration.quantities import Derived, Quantities
@@ -22,6 +24,8 @@ from pyanalysis.validation.calibration.result import Calibration, judged
 from pyanalysis.validation.calibration.run import Run
 from pyanalysis.validation.calibration.store import opened
 from pyanalysis.validation.calibration.subjects import subject_of
+from pyanalysis.validation.simulators.users import first_simulation
+from pyanalysis.validation.wording import LOG_LIKELIHOOD
 
 MOST_SIMULATIONS = 10**7
 WARMUP = 500
@@ -31,6 +35,7 @@ def sbc(
     model: Any = None,
     *,
     stan: PathLike | None = None,
+    stan_data: Values | PathLike | None = None,
     fitter: Fitter | PathLike | None = None,
     numpyro: Callable[..., Any] | None = None,
     data: Values | None = None,
@@ -62,7 +67,8 @@ def sbc(
     - a `fitter`, a function `(data, rng, size) -> draws`.
 
     The last two need a `simulator`, a function `(rng) -> (parameters, data)`. A function may be given as
-    `FILE.py:NAME`. With a `tolerance`, a pass means that every shift in sd, and every sd's relative error,
+    `FILE.py:NAME`. A Stan program's simulator may be a Stan program of `_rng` calls. With proper priors and a
+    replicate it needs none: `stan_data` then gives its sizes and predictors. With a `tolerance`, a pass means that every shift in sd, and every sd's relative error,
     is shown to be within it.
 
     `quantity` names further variables of the program to rank, and `derived` adds functions `(draws)` or
@@ -85,11 +91,13 @@ def sbc(
     subject = subject_of(
         model,
         stan=stan,
+        stan_data=stan_data,
         fitter=fitter,
         numpyro=numpyro,
         data=data,
         simulator=simulator,
         settings=settings,
+        log_lik=log_lik,
         options=options,
     )
     backend, stays_here = subject.backend, False
@@ -99,19 +107,19 @@ def sbc(
 
     with executor(jobs, scheduler, in_this_thread=stays_here) as pool, opened(out) as store:
         seed = chosen_seed(store.run.get("seed") if seed is None else seed)
-        first = subject.simulation(seed, 1)  # a broken simulator stops us before any compile
-        if subject.simulation(seed, 1).digest != first.digest:
-            raise InputError(
-                "The simulator gave two different results from one seed. It must take all its randomness "
-                "from the generator that it is given."
-            )
+        first = first_simulation(subject.simulate, seed)
         profile = pool.value(pool.submit(lambda runner: backend.on(runner).profile()))
+        is_own = bool(profile.declared and profile.declared.is_models_own and not subject.built_in)
+        if is_own and store.has_ranks:  # a run that was stored without it goes on without it
+            log_lik = log_lik and LOG_LIKELIHOOD in store.run["quantities"]
         quantities = Quantities.of(subject, profile.declared, first, asked, log_lik, dict(derived or {}))
-        quantities, sight = with_learned(quantities, subject, seed, store)
+        quantities, sight = with_learned(quantities, subject, seed, store, is_models_own=is_own)
         ranker = Ranker(backend, profile, quantities, samples, seed)
         outcomes, trials = Run(subject, ranker, settings.timeout, store, pool).complete(simulations)
     checks = judged(quantities.names, outcomes, trials, allowed)
     result = Calibration(subject, ranker, settings, outcomes, *checks, sight, allowed, simulations)
+    if result.verdict == "fail" and scheduler is None:
+        result = replace(result, blame=blame(subject, simulations, seed, jobs))
     if data_folder:
         with saving(result):
             _save_troubled(result, data_folder)

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -16,29 +14,36 @@ from pyanalysis.backends.function import Fitter, FunctionBackend
 from pyanalysis.backends.protocol import Backend, Simulator, Values
 from pyanalysis.backends.settings import Settings
 from pyanalysis.backends.stan.backend import StanBackend
-from pyanalysis.backends.stan.programs import load_program
+from pyanalysis.backends.stan.data import read_data
+from pyanalysis.backends.stan.programs import load_program, users_program
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
 from pyanalysis.core.options import whole
-from pyanalysis.core.seeds import stream
-from pyanalysis.core.users_code import check_arguments, load_function, users_code
+from pyanalysis.core.users_code import load_function
 from pyanalysis.validation.calibration.bayes_factors import Trial, trials
+from pyanalysis.validation.simulators.in_stan import from_own_prior
 from pyanalysis.validation.simulators.simulation import Simulation
+from pyanalysis.validation.simulators.users import (
+    Simulate,
+    guarded,
+    is_stan,
+    simulation_number,
+    users_simulator,
+)
 
 if TYPE_CHECKING:
     from pyanalysis.models import Model
 
-SIMULATOR, SAMPLER, _, TIES = range(4)
-"""The random streams of one simulation. Stored runs depend on these numbers."""
+SAMPLER, TIES = 1, 3
+"""The random streams of one simulation, after the simulator's. Stored runs depend on these numbers."""
 USUAL_SIZE = 100
 MOST_SIDES = 1000
 _BUILT_IN_OPTIONS = ("size", "sides", "prior", "fair", "scale")
 _NAME_ONE = (
     "Name either a MODEL, or a simulator with --simulator FILE.py:NAME and what to calibrate on it: "
-    "--stan FILE or --fitter FILE.py:NAME. In Python, they are `simulator=`, `stan=` and `fitter=`."
+    "--stan FILE or --fitter FILE.py:NAME. In Python, they are `simulator=`, `stan=` and `fitter=`. "
+    "A Stan program with proper priors and a replicate needs only --stan-data FILE.json."
 )
-
-type Simulate = Callable[[np.random.Generator], Simulation]
 
 
 @dataclass(frozen=True)
@@ -52,28 +57,29 @@ class Subject:
 
     def simulation(self, seed: int, number: int) -> Simulation:
         """It depends on the seed and on nothing else."""
-        try:
-            return self.simulate(np.random.default_rng(stream(seed, number, SIMULATOR)))
-        except InputError as error:
-            if self.built_in:
-                raise
-            raise InputError(f"{error} (simulation {number}, seed {seed})") from error.__cause__
+        return simulation_number(self.simulate, seed, number)
 
 
 def subject_of(
     model: Any,
     *,
     stan: PathLike | None,
+    stan_data: Values | PathLike | None,
     fitter: Fitter | PathLike | None,
     numpyro: Callable[..., Any] | None,
     data: Values | None,
     simulator: Simulator | PathLike | None,
     settings: Settings,
+    log_lik: bool,
     options: Values,
 ) -> Subject:
     options = {name: value for name, value in options.items() if value is not None}
     if data is not None and numpyro is None:
         raise InputError("`data` holds the keywords of a NumPyro model, so it goes with `numpyro`.")
+    if stan_data is not None and (stan is None or not (simulator is None or is_stan(simulator))):
+        raise InputError(
+            "--stan-data goes with --stan, and with no simulator or one that is written in Stan."
+        )
     if fitter is not None:
         refuse_algorithm(settings)
     backend = model_backend(model, settings)
@@ -89,26 +95,20 @@ def subject_of(
         raise InputError(f"--{name} is for the built-in models: your simulator decides the data.")
     if numpyro is not None:
         backend = numpyro_backend(numpyro, data, settings, simulated=True)
-    if simulator is None:
-        if backend is None:
-            raise InputError(_NAME_ONE)
-        return Subject(backend.name, backend, _guarded(backend.simulator(), f"Simulating {backend.name}"))
-    function = load_function(simulator, "simulator")
-    check_arguments(function, ("rng",), "A simulator takes a NumPy generator")
-    simulate = _guarded(function, "The simulator")
-    if stan is not None:
-        backend = StanBackend(load_program(stan), settings)
+    program = None if stan is None else users_program(stan)
+    if program:
+        backend = StanBackend(program, settings, adds_likelihood=log_lik)
+    given = None if stan_data is None else read_data(stan_data)
+    if simulator is not None:
+        simulate = users_simulator(simulator, program, given)
+    elif program and given is not None:
+        simulate = from_own_prior(program, given)
+    elif backend is None or program:
+        raise InputError(_NAME_ONE)
+    else:
+        simulate = guarded(backend.simulator(), f"Simulating {backend.name}")
     backend = backend or _function_backend(fitter, simulate)
     return Subject(backend.name, backend, simulate)
-
-
-def _guarded(simulator: Simulator, what: str) -> Simulate:
-    def simulate(rng: np.random.Generator) -> Simulation:
-        with users_code(what), redirect_stdout(sys.stderr):
-            returned = simulator(rng)
-        return Simulation.of(returned)
-
-    return simulate
 
 
 def _function_backend(fitter: Any, simulate: Simulate) -> Backend:

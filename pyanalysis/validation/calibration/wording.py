@@ -25,6 +25,8 @@ def describe(result: Calibration) -> Description:
     outcomes = result.outcomes
     headline, *opening = _opening(result)
     blocks: list[str | Table] = [*opening]
+    if result.blame:
+        blocks.insert(0, result.blame.reason)
     if result.simulations < result.asked_for:
         blocks.append(f"The first {result.simulations} fits were all lost, so the run stopped there.")
     if result.check.quantities:

@@ -1,10 +1,12 @@
 """Parameters whose prior has no finite mass."""
 
+from itertools import compress
+
 import numpy as np
 
 from pyanalysis.backends.stan.density import log_density
 from pyanalysis.backends.stan.points import declared_name
-from pyanalysis.backends.stan.source.flow import Variable
+from pyanalysis.backends.stan.source.flow import Term, Variable
 from pyanalysis.backends.stan.steps import states_from
 from pyanalysis.draws import Draws
 from pyanalysis.draws.chains import by_variable
@@ -29,7 +31,9 @@ def improper(parts: Parts) -> list[str]:
     ]
     tried = [name for name in point.names if declared_name(name) not in without]
     tried = [tried[i] for i in np.unique(np.linspace(0, len(tried) - 1, MOST_TRIED).astype(int)) if tried]
-    flat = [] if split.doubts else [name for name, is_flat in _never_fall(parts, point, tried) if is_flat]
+    flat = [] if split.doubts else _never_fall(parts, split.prior, point, tried)
+    if split.undecided:
+        flat = _never_fall(parts, [*split.prior, *split.undecided], point, flat)
     sizes = {name: len(elements) for name, elements in by_variable(tried).items()}
     for name, elements in by_variable(flat).items():
         without += (
@@ -40,19 +44,19 @@ def improper(parts: Parts) -> list[str]:
     return without
 
 
-def _never_fall(parts: Parts, point: Draws, names: list[str]) -> list[tuple[str, bool]]:
-    """Whether the prior is as high far out along each coordinate as it is less far out."""
+def _never_fall(parts: Parts, terms: list[Term], point: Draws, names: list[str]) -> list[str]:
+    """The coordinates along which the prior is as high far out as it is less far out."""
     if not names:
         return []
     probes = np.tile(point.values[0, 0], (len(names), 2, 2, 1))
     for row, (name, column) in enumerate(zip(names, point.positions(names), strict=True)):
         distances = _distances(parts.split.outline.variables[declared_name(name)])
         probes[row, :, :, column] = np.outer([1, -1], distances)
-    prior = parts.only([*parts.split.prior, *parts.split.undecided])
+    prior = parts.only(terms)
     near, far = log_density(prior, probes.reshape(4 * len(names), -1)).reshape(-1, 2, 2).transpose(2, 0, 1)
     # A term so large that it hides all the others proves nothing.
     is_clear = np.isfinite(far) & (near > log_density(prior, point.values[0, :1])[0] - 1e6)
-    return list(zip(names, (is_clear & (far >= near - 1e-6)).any(axis=1), strict=True))
+    return list(compress(names, (is_clear & (far >= near - 1e-6)).any(axis=1)))
 
 
 def _distances(variable: Variable) -> tuple[float, float]:

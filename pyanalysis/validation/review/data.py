@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,12 +52,12 @@ def check_data(
             "no outcome has elements that can be changed" if split.outcomes else NO_OUTCOME
         ), LeftOut()
     usages = [usage_of(parts, outcome, points, rng) for outcome in outcomes]
-    findings, doubts, counting = [], [], set()
+    findings: list[str] = []
+    doubts: list[str] = []
+    counting: set[str] = set()
     for usage in filter(lambda it: it.unused.size, usages):
         counting |= _log_lik_of(parts, usage, points)
-        unexpected = Usage(
-            **vars(usage) | {"unused": np.setdiff1d(usage.unused, allowed.get(usage.outcome.name, ()))}
-        )
+        unexpected = replace(usage, unused=np.setdiff1d(usage.unused, allowed.get(usage.outcome.name, ())))
         if not unexpected.unused.size:
             continue
         replicate = replicates.get(usage.outcome)
@@ -131,7 +131,7 @@ def _may_be_on_purpose(parts: Parts, usage: Usage) -> bool:
     is_all = len(usage.unused) == usage.tried
     for term in split.likelihood_of([usage.outcome]):
         variates = [it.variate for it in term.flow.all_densities()]
-        choosing = term.conditions.all_uses("data") | term.flow.all_values("data")
+        choosing = term.conditions.all_uses("data") | term.flow.all_weights("data")
         choosing = (
             choosing.union(*(it.all_uses("data") for it in variates)) - split.outcomes - split.outline.sizes
         )

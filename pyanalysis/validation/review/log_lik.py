@@ -1,7 +1,7 @@
 """Is `log_lik` the model's likelihood? They may differ only by a constant, which `~` drops."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -48,7 +48,7 @@ def check_log_lik(
 
     unset = [name for name in kept.names if not np.isfinite(kept.column(name)).all()]
     total = kept.select([name for name in kept.names if name not in unset]).values[0].sum(axis=1)
-    likelihood = min(_readings(parts, terms, points), key=lambda it: np.ptp(total - it))
+    likelihood, terms = _closest(parts, terms, points, total)
     allowed = HARMLESS + ROUNDING * np.abs(likelihood).max()
     summary = (
         f"over {counted(points.size, 'draw')}, {LOG_LIK} was held against {at_lines(terms)}, where a gap that "
@@ -58,7 +58,9 @@ def check_log_lik(
         f"{listed(unset, 3)} {'is' if len(unset) == 1 else 'are'} not a finite number at some draws"
     ] * bool(unset)
     if np.ptp(total - likelihood) <= allowed:
-        return Check.of((), never_set, summary)
+        left = [it for it in split.undecided if it not in terms and _looks_like_likelihood(split, it)]
+        doubt = f"{LOG_LIK} leaves out {at_lines(left)}, which is right only if that is part of the prior"
+        return Check.of((), never_set + [doubt] * bool(left), summary)
 
     fault = f"{LOG_LIK} (line {variable.line}) is not the model's likelihood ({at_lines(terms)}): "
     fault += never_set[0] if unset else _how(points, total, likelihood)
@@ -76,18 +78,29 @@ def _elements(parts: Parts, variable: Variable, points: Draws) -> Draws:
     return rows(stepped(parts.whole.switched(quiet=True), starts, [LOG_LIK]))
 
 
-def _readings(parts: Parts, terms: Sequence[Term], points: Draws) -> Iterator[Floats]:
-    """The likelihood, with each choice of the terms that could belong to it."""
-    sure = parts.value(terms, points)
-    others = [
-        term
-        for term in parts.split.outline.terms
-        if term in parts.split.undecided or (term in parts.split.likelihood and term not in terms)
+def _closest(parts: Parts, terms: Sequence[Term], points: Draws, total: Floats) -> tuple[Floats, list[Term]]:
+    """The likelihood and its terms, with whichever of the others bring it closest to the `total`."""
+    split, sure = parts.split, parts.value(terms, points)
+    others = [term for term in (*split.undecided, *split.likelihood) if term not in terms]
+    optional = {term: parts.value([term], points) for term in others[:MOST_UNDECIDED]}
+    choices = (it for count in range(len(optional) + 1) for it in itertools.combinations(optional, count))
+    readings = ((sure + sum(optional[term] for term in chosen), [*terms, *chosen]) for chosen in choices)
+    return min(readings, key=lambda reading: np.ptp(total - reading[0]))
+
+
+def _looks_like_likelihood(split: Split, term: Term) -> bool:
+    """As a truncation written on a line of its own does, and a Jacobian does not."""
+    theirs = set().union(*(it.flow.all_uses() for it in split.likelihood))
+    families = {density.family for it in split.likelihood for density in it.flow.all_densities()}
+    given = [
+        it.arguments.all_uses("parameters")
+        for it in term.flow.all_densities()
+        if it.is_tail and it.family in families
     ]
-    optional = [parts.value([term], points) for term in others[:MOST_UNDECIDED]]
-    for count in range(len(optional) + 1):
-        for chosen in itertools.combinations(optional, count):
-            yield sure + sum(chosen)
+    rows = {
+        it for it in term.conditions.all_uses("data") if any(it in y.sized_by.uses for y in split.outcomes)
+    }
+    return bool(term.flow.all_uses("parameters")) and bool(rows or theirs & set().union(*given))
 
 
 def _excuse(

@@ -11,7 +11,7 @@ from pyanalysis.core.errors import InputError
 from pyanalysis.core.words import from_log, listed
 from pyanalysis.draws import Draws
 from pyanalysis.validation.evidence.improper import improper
-from pyanalysis.validation.evidence.prior_mass import prior_mass
+from pyanalysis.validation.evidence.prior_mass import PriorMass, prior_mass
 from pyanalysis.validation.parts import NO_OUTCOME, Parts
 from pyanalysis.validation.review.check import Check, skipped
 
@@ -30,41 +30,34 @@ def check_prior(
         return skipped(NO_OUTCOME)
     if doubts:
         return skipped(f"the prior cannot be told from the likelihood, since {doubts[0]}")
-    notes = []
+    notes, summary = [], []
     if flat := improper(parts):
-        notes.append(
-            f"the prior of {listed(flat)} is flat or improper, so there is no Bayes factor and no prior predictive check"
-        )
-        mass = "the prior is improper"
+        notes.append(f"the prior of {listed(flat)} is flat or improper, so the program has no Bayes factor")
+    elif not (mass := _mass(parts, seconds, seed)):
+        summary.append("the prior's mass could not be measured")
+    elif mass.is_one:
+        summary.append("the prior's mass is 1")
     else:
-        mass = _mass(parts, seconds, seed)
-        notes += [
-            f"{mass}, as with a half-normal: that does no harm to a fit, and `evidence` allows for it"
-        ] * ("not 1" in mass)
+        notes.append(
+            f"as written, the prior's mass is about {from_log(mass.log_mass)}, not 1, which does no harm to a fit"
+        )
     scaled = [term for term in parts.split.prior if _is_top_level(parts, term)]
-    sensitive = _sensitive(parts, scaled, spread_out(draws, MOST_DRAWS)) if scaled else []
-    notes += [f"the posterior of {listed(sensitive)} moves when the prior is made stronger or weaker"] * bool(
-        sensitive
-    )
-    scaling = (
-        f"{'some' if sensitive else 'no'} parameter is sensitive to it by power-scaling"
-        if scaled
-        else "there is none to power-scale"
-    )
-    return Check("pass", notes, f"{mass}, and {scaling}")
+    if scaled and (sensitive := _sensitive(parts, scaled, spread_out(draws, MOST_DRAWS))):
+        notes.append(f"the posterior of {listed(sensitive)} moves when the prior is made stronger or weaker")
+    elif scaled:
+        summary.append("no parameter is sensitive to the prior's strength")
+    return Check("pass", notes, "; ".join([*summary, "this check never fails"]))
 
 
-def _mass(parts: Parts, seconds: float, seed: np.random.SeedSequence) -> str:
+def _mass(parts: Parts, seconds: float, seed: np.random.SeedSequence) -> PriorMass | None:
     if parts.split.shaped_by_outcomes:
-        return "the prior's mass depends on the outcome"
+        return None
     settings = replace(parts.whole.settings, warmup=PRIOR_DRAWS, timeout=seconds)
     try:
         mass = prior_mass(replace(parts, whole=replace(parts.whole, settings=settings)), seed, PRIOR_DRAWS)
-    except InputError:
-        mass = None
-    if mass is None or mass.doubts:
-        return "the prior's mass could not be measured"
-    return "the prior's mass is 1" if mass.is_one else f"the prior's mass is {from_log(mass.log_mass)}, not 1"
+    except InputError:  # what `~` drops is no constant
+        return None
+    return None if mass.doubts else mass
 
 
 def _is_top_level(parts: Parts, term: Term) -> bool:
@@ -99,7 +92,7 @@ def _sensitive(parts: Parts, terms: list[Term], draws: Draws) -> list[str]:
     if not (np.isfinite(log_prior).all() and np.ptp(log_prior) > 0):
         return []
     try:
-        weights = [
+        lower, upper = [
             np.exp(array_stats.power_scale_lw(log_prior - log_prior.mean(), alpha=power))[None]
             for power in POWERS
         ]
@@ -113,7 +106,7 @@ def _sensitive(parts: Parts, terms: list[Term], draws: Draws) -> list[str]:
     found = [
         name
         for name in chosen
-        if array_stats.power_scale_sense(draws.column(name), *weights, *POWERS) > SENSITIVE
+        if array_stats.power_scale_sense(draws.column(name), lower, upper, *POWERS) > SENSITIVE
     ]
     groups: dict[str, list[str]] = {}
     for name in filter(found.__contains__, draws.names):

@@ -54,7 +54,7 @@ def check_replicates(
         for outcome in sorted(replicates, key=lambda it: (it.line, it.name))
     ]
     verdicts = [check.verdict for check in checks if check.verdict != "skipped"]
-    verdict = worst(verdicts) if verdicts else "skipped"  # type: ignore[arg-type]
+    verdict = worst(verdicts) if verdicts else "skipped"
     findings = [finding for check in checks if check.verdict == verdict for finding in check.findings]
     return Check(
         verdict,
@@ -176,7 +176,7 @@ class _Pair:
             f"{counted(count, 'replicate')} can miss a gross error: raise --simulations": least > COARSEST,
         }
         if least <= COARSEST:
-            summary += f", enough to show any of {counted(len(test.nudges.each), 'parameter')} off by about {rounded_up(least):g} of its standard error"
+            summary += f", enough to show a parameter that is off by about {rounded_up(least):g} of its standard error"
         return Check.of((), [doubt for doubt, holds in doubts.items() if holds][:1], summary, charts)
 
     def _partner(self, bases: Draws, base: Floats, nudges: Nudges, rng: np.random.Generator) -> Floats:

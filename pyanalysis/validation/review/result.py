@@ -82,7 +82,9 @@ class Review(Result):
 
     def describe(self) -> Description:
         passed = [name for name in CHECKS[:-1] if self.checks[name].verdict == "pass"]
-        headline = f"PASS: no bug was found in {self.name}. It passed the check{'s' * (len(passed) > 1)} of {listed(passed)}."
+        missed = [name for name in CAN_FAIL if name not in passed]
+        headline = f"PASS: no bug was found in {self.name}. Checked: {listed(passed)}."
+        headline += f" Not checked: {listed(missed)}." * bool(missed)
         if self.verdict != "pass":
             headline = f"{self.verdict.upper()}: in {self.name}, {(self.findings or self.doubts)[0]}."
         blocks: list[Block] = [self.reading.in_words()]
@@ -130,5 +132,5 @@ class Review(Result):
 def _sentence(text: str) -> str:
     """One that starts with a variable's name keeps that name's case."""
     first = text.partition(" ")[0]
-    is_word = first in ("the", "no", "each", "over", "all", "give", "only", "it", "not", "an")
+    is_word = first in ("the", "no", "each", "over", "all", "give", "only", "it", "not", "an", "as", "this")
     return (text[0].upper() + text[1:] if is_word else text).removesuffix(".") + "."

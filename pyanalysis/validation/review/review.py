@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ from pyanalysis.validation.review.result import CHECKS, Reading, Review
 from pyanalysis.validation.review.sampler import check_sampler
 from pyanalysis.validation.review.simulator import check_simulator
 from pyanalysis.validation.simulators.simulation import Simulation
-from pyanalysis.validation.simulators.users import numbered, users_simulator
+from pyanalysis.validation.simulators.users import first_simulation, simulation_number, users_simulator
 from pyanalysis.validation.stan_targets import program_targets, stan_versions
 from pyanalysis.validation.walks.judge import NO_UNIT_VECTORS, has_unit_vector, walk_from_the_truth
 
@@ -81,7 +82,8 @@ def review(
     split = (
         replace(split, outcomes=split.outcomes | split_of(model, list(named)).outcomes) if named else split
     )
-    simulate = None if simulator is None else numbered(users_simulator(simulator, model, given), seed)
+    simulate = None if simulator is None else users_simulator(simulator, model, given)
+    first = first_simulation(simulate, seed).data if simulate else {}
     needed = variables_of(model)["inputs"]
     # A simulator in Stan may take data of its own, which hold no outcome.
     has_data = all(name in (given or {}) for name in needed) or (given is not None and not simulate)
@@ -95,13 +97,13 @@ def review(
         return Review(model.name, checks, _reading(split, {}), None, {}, seed, versions())
 
     with closing(Runner(jobs)) as runner:
-        values = given or {} if has_data or not simulate else {**(given or {}), **simulate(1).data}
+        values = given or {} if has_data else first
         (target,) = program_targets([model], values, runner, settings, seed)
         run = _Run(Parts(target, split), named, _listed(held_out), simulations, seed, checks)
         if has_data:
             run.on_the_data(samples)
         if simulate:
-            run.on_simulations(simulate, has_data)
+            run.on_simulations(partial(simulation_number, simulate, seed), has_data)
         if run.fit:
             run.on_the_prior(run.fit)
         return Review(

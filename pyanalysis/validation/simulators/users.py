@@ -46,19 +46,20 @@ def guarded(simulator: Simulator, what: str) -> Simulate:
     return simulate
 
 
-def numbered(simulate: Simulate, seed: int) -> Callable[[int], Simulation]:
-    """Each simulation depends on the seed and its number, and on nothing else."""
+def simulation_number(simulate: Simulate, seed: int, number: int) -> Simulation:
+    """It depends on the seed and its number, and on nothing else. Stored runs depend on its stream."""
+    try:
+        return simulate(np.random.default_rng(stream(seed, number, 0)))
+    except InputError as error:
+        raise InputError(f"{error} (simulation {number}, seed {seed})") from error.__cause__
 
-    def simulation(number: int) -> Simulation:
-        try:
-            return simulate(np.random.default_rng(stream(seed, number, 0)))
-        except InputError as error:
-            raise InputError(f"{error} (simulation {number}, seed {seed})") from error.__cause__
 
-    first = simulation(1)  # a broken simulator stops us before any compile
-    if simulation(1).digest != first.digest:
+def first_simulation(simulate: Simulate, seed: int) -> Simulation:
+    """A broken simulator stops us here, before any compile."""
+    first = simulation_number(simulate, seed, 1)
+    if simulation_number(simulate, seed, 1).digest != first.digest:
         raise InputError(
             "The simulator gave two different results from one seed. It must take all its randomness "
             "from the generator that it is given."
         )
-    return simulation
+    return first

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from pyanalysis.backends.protocol import Values
 from pyanalysis.backends.stan.source.flow import Term, names
 from pyanalysis.backends.stan.source.split import at_lines
 from pyanalysis.core.errors import InputError
@@ -57,7 +58,7 @@ class Walks:
             if is_cleared
             else "prior or the likelihood"
         )
-        return [f"the {side} is not the simulator's: {_effect(self.posterior)}"]
+        return [f"the {side} is not the simulator's: {_effect(self.posterior, is_prior=False)}"]
 
     @property
     def doubts(self) -> list[str]:
@@ -97,7 +98,7 @@ class Walks:
             else []
         )
         where = f" ({at_lines(terms)})" if terms else ""
-        return f"the prior{where} is not the simulator's: {_effect(series)}"
+        return f"the prior{where} is not the simulator's: {_effect(series, is_prior=True)}"
 
 
 def has_unit_vector(parts: Parts) -> bool:
@@ -113,9 +114,14 @@ def walk_from_the_truth(
     pilots = [_alike(parts, pilot, pilots[0]) for pilot in pilots]
     scorer = Scorer.of(pilots[0].names, np.array([pilot.truth for pilot in pilots]))
 
-    def series(terms: Iterable[Term], share: float, place: int) -> Series:
+    def series(terms: Iterable[Term], share: float, place: int, data: Values | None = None) -> Series:
         return Series(
-            parts.only(terms), simulation, scorer, stream(seed, place), Bets(scorer.weights, share * risk)
+            parts.only(terms),
+            simulation,
+            scorer,
+            stream(seed, place),
+            Bets(scorer.weights, share * risk),
+            data,
         )
 
     split, no_prior = parts.split, _why_not_the_prior(parts)
@@ -123,7 +129,9 @@ def walk_from_the_truth(
     walks = Walks(
         parts,
         series(split.outline.terms, POSTERIOR_SHARE, 0),
-        [] if no_prior else [series(terms, PRIOR_SHARE, 1) for terms in sides],
+        []
+        if no_prior
+        else [series(terms, PRIOR_SHARE, 1, _shared_data(parts, terms, pilots)) for terms in sides],
         no_prior,
         Bets(np.ones(1), BOUNDS_SHARE * risk),
         _fixed_outcomes(parts, pilots),
@@ -161,10 +169,14 @@ def _find_where(walks: Walks, most: int, pilots: Sequence[Simulation]) -> None:
         series.advance(limit)
 
 
-def _effect(series: Series) -> str:
+def _effect(series: Series, *, is_prior: bool) -> str:
     statistic, is_too_high, is_clear = series.clearest
+    if is_clear and not statistic.is_spread:
+        return f"it puts {statistic.name} too {'high' if is_too_high else 'low'}"
+    if is_clear and is_prior:
+        return f"it is too {'wide' if is_too_high else 'narrow'} in {statistic.name}"
     if is_clear:
-        return f"it makes {statistic.in_words(is_too_high)}"
+        return f"it puts {statistic.name} too {'far from' if is_too_high else 'close to'} the middle of its prior"
     is_low = series.bets.each[0] < series.bets.each[len(series.scorer.statistics)]
     return f"it finds the true values {'less' if is_low else 'more'} probable than it should, with no one variable to blame"
 
@@ -178,6 +190,18 @@ def _why_not_the_prior(parts: Parts) -> str | None:
     if shaped := split.shaped_by_outcomes:
         return f"the bounds or size of {listed(shaped)} depend on the outcome"
     return next(iter(split.doubts), None if split.outcomes else NO_OUTCOME)
+
+
+def _shared_data(parts: Parts, terms: Sequence[Term], pilots: Sequence[Simulation]) -> Values | None:
+    """Any one simulation's data, if these terms read only sizes and settings that are the same in all."""
+    outline = parts.split.outline
+    flows = [outline.ungated, *(term.flow for term in terms)]
+    flows += [flow for it in outline.of_block("parameters") for flow in (it.bounded_by, it.sized_by)]
+    read = names(set().union(*(flow.all_uses("data") for flow in flows)))
+    is_fixed = all(
+        np.array_equal(pilot.data[name], pilots[0].data[name]) for pilot in pilots for name in read
+    )
+    return pilots[0].data if is_fixed else None
 
 
 def _fixed_outcomes(parts: Parts, pilots: Sequence[Simulation]) -> list[str]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyanalysis.draws import Draws
 from pyanalysis.draws.chains import by_variable
@@ -24,12 +26,6 @@ class Statistic:
     columns: Sequence[int]
     is_spread: bool
     weight: float
-
-    def in_words(self, is_too_high: bool) -> str:
-        """What the program does to it."""
-        if self.is_spread:
-            return f"{self.name} too {'widely spread' if is_too_high else 'tightly held'}"
-        return f"{self.name} too {'high' if is_too_high else 'low'}"
 
 
 @dataclass(frozen=True)
@@ -63,9 +59,16 @@ class Scorer:
         """As (statistic, state)."""
         standard = (significant(states.select(self.names).values[0], DIGITS) - self.centres) / self.scales
         with np.errstate(over="ignore"):
-            parts = [standard, standard**2]
-            found = [parts[it.is_spread][:, it.columns].mean(axis=1) for it in self.statistics[1:]]
-        return np.array([significant(states.column("lp__")[0], DIGITS), *found])
+            sums = np.add.reduceat(
+                np.hstack([standard, standard**2])[:, self._gathered[0]], self._gathered[1], axis=1
+            )
+        return np.vstack([significant(states.column("lp__"), DIGITS), sums.T])
+
+    @cached_property
+    def _gathered(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The columns of all the statistics in a row, with squares after values, and where each one's begin."""
+        parts = [np.add(it.columns, len(self.names) * it.is_spread) for it in self.statistics[1:]]
+        return np.concatenate(parts), np.cumsum([0, *map(len, parts[:-1])])
 
     def scores(self, states: Draws) -> Floats:
         """From −1, if the truth is the lowest of the states, to 1. Under a right program the mean is 0."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from pyanalysis.backends.protocol import Values
 from pyanalysis.backends.stan.sampling import SEEDS, Target
 from pyanalysis.core.seeds import stream
 from pyanalysis.core.verdicts import POWER
@@ -27,7 +28,9 @@ class Series:
     scorer: Scorer
     seed: np.random.SeedSequence
     bets: Bets
-    tuning: Tuning = Tuning(None)
+    shared_data: Values | None = None
+    """For a prior that reads nothing that varies. All its walks of a round then share their runs of Stan."""
+    tuning: Tuning = field(default_factory=Tuning)
     scores: list[Floats] = field(default_factory=list)
     strides: list[Floats] = field(default_factory=list)
     """For each walk, each parameter's sd along it."""
@@ -44,7 +47,13 @@ class Series:
     def advance(self, most: int) -> None:
         """One round more, up to `most` walks in all."""
         numbers = range(len(self.lost) + 1, min(len(self.lost) + ROUND, most) + 1)
-        walks = self.target.runner.map(self._walk, [(number, self.simulation(number)) for number in numbers])
+        simulations = [self.simulation(number) for number in numbers]
+        batches = [[it] for it in simulations] if self.shared_data is None else [simulations]
+        walks = [
+            walk
+            for done in self.target.runner.map(self._walk, zip(numbers, batches, strict=False))
+            for walk in done
+        ]
         for walk in walks:
             scores = np.full(len(self.scorer.statistics), np.nan)
             if isinstance(walk, Walk):
@@ -71,7 +80,7 @@ class Series:
         side, index = np.unravel_index(
             (evidence + np.log(self.bets.weights[1 : len(statistics)])).argmax(), evidence.shape
         )
-        return statistics[index + 1], bool(side), bool(evidence[side, index] >= CLEAR)
+        return statistics[int(index) + 1], bool(side), bool(evidence[side, index] >= CLEAR)
 
     @property
     def moving_share(self) -> float:
@@ -80,21 +89,20 @@ class Series:
     @property
     def least_shift(self) -> float:
         """In a walk's own sd: the error in one parameter that these walks would have proved."""
-        from scipy.special import ndtr
+        from scipy.special import bdtr, ndtr
 
         quantiles, ranks = normal_quantiles(40), (np.arange(40) + 0.5) / 40
         still = np.zeros(round(1600 * (1 / max(self.moving_share, 0.01) - 1)))
 
         def gains(shift: float) -> Floats:
-            from scipy.stats import binom
-
-            below = binom.ppf(ranks[:, None], LENGTH, ndtr(quantiles + shift))
+            chances = bdtr(np.arange(LENGTH)[:, None], LENGTH, ndtr(quantiles + shift))
+            below = (chances < ranks[:, None, None]).sum(axis=1)
             return np.concatenate([2 * below.ravel() / LENGTH - 1, still])
 
         return least_error(gains, len(self.scores), self.bets.risk * self.bets.weights.min(), POWER)
 
-    def _walk(self, task: tuple[int, Simulation]) -> Walk | Lost:
-        number, simulation = task
+    def _walk(self, task: tuple[int, Sequence[Simulation]]) -> list[Walk | Lost]:
+        number, batch = task
         rng = np.random.default_rng(stream(self.seed, number))
-        target = replace(self.target.given(simulation.data), seed=int(rng.integers(SEEDS)))
-        return walked(target, simulation.parameters, self.tuning, rng)
+        target = replace(self.target.given(self.shared_data or batch[0].data), seed=int(rng.integers(SEEDS)))
+        return walked(target, [simulation.parameters for simulation in batch], self.tuning, rng)

@@ -48,14 +48,14 @@ class Lost:
 class Tuning:
     """It comes from earlier simulations alone. A step that depended on the truth would not be reversible."""
 
-    inverse_metric: Floats | None
+    inverse_metric: Floats | None = None
     size: float = 0.4
 
     @classmethod
     def of(cls, gradients: Sequence[Floats]) -> "Tuning":
         """At an exact draw, a gradient's square is on average the curvature."""
         if not gradients:
-            return cls(None)
+            return cls()
         curvature = np.quantile(np.square(np.clip(gradients, -1e100, 1e100)), 0.7, axis=0)
         return cls(1 / np.where(curvature > 1e-100, curvature, 1))
 
@@ -71,22 +71,28 @@ def gradient_at(target: Target, truth: Values) -> Floats | Lost:
         return _lost(error)
 
 
-def walked(target: Target, truth: Values, tuning: Tuning, rng: np.random.Generator) -> Walk | Lost:
+def walked(
+    target: Target, truths: Sequence[Values], tuning: Tuning, rng: np.random.Generator
+) -> list[Walk | Lost]:
+    """From each truth, in two runs of Stan however many there are."""
     kept = [*target.executable.variables["parameters"], "lp__", _ACCEPTANCE]
-    back = int(rng.integers(LENGTH + 1))
-    lengths = [length for length in (back, LENGTH - back) if length]
+    backs = rng.integers(LENGTH + 1, size=len(truths))
+    arms = [(i, length) for i, back in enumerate(backs) for length in (back, LENGTH - back) if length]
     steps = Steps(tuning.size * JITTER ** rng.uniform(-0.5, 0.5), DEPTH, tuning.inverse_metric)
     try:
         # The truth goes through Stan too, so that it ties with a step that stays there.
-        still = stepped(target, [truth], kept)
-        arms = stepped(target, [truth] * len(lengths), kept, steps=steps, length=max(lengths), first_id=2)
+        still = stepped(target, truths, kept)
+        longest = max(length for _, length in arms)
+        moved = stepped(target, [truths[i] for i, _ in arms], kept, steps=steps, length=longest, first_id=2)
     except (ProcessFailed, DataRefused) as error:
-        return _lost(error)
-    values = np.vstack(
-        [still.values[0], *(arm[:length] for arm, length in zip(arms.values, lengths, strict=True))]
-    )
-    states = still.with_values(values[None]).select([*still.parameter_names, "lp__"])
-    return Walk(states, float(arms.column(_ACCEPTANCE).mean()))
+        if len(truths) == 1:
+            return [_lost(error)]
+        return [walk for truth in truths for walk in walked(target, [truth], tuning, rng)]
+    states = [[start] for start in still.values]
+    for (i, length), arm in zip(arms, moved.values, strict=True):
+        states[i].append(arm[:length])
+    walks = [still.with_values(np.vstack(parts)[None]) for parts in states]
+    return [Walk(walk, float(walk.column(_ACCEPTANCE)[0, 1:].mean())) for walk in walks]
 
 
 def _lost(error: ProcessFailed | DataRefused) -> Lost:

@@ -27,6 +27,12 @@ class Expressions:
 
     def flow(self, nodes: Nodes) -> Flow:
         found = Flow()
+        for summand in separated(nodes, ("+", "-", ",", "?", ":")):
+            found.add(_product([self._factor(it) for it in separated(summand, ("*", ".*"))]))
+        return found
+
+    def _factor(self, nodes: Nodes) -> Flow:
+        found = Flow()
         for before, node, after in zip([None, *nodes], nodes, [*nodes[1:], None], strict=False):
             if node.text == "(" and before and before.is_name:
                 found.add(self._call(before.text, separated(node.inside, (",", "|"))))
@@ -50,11 +56,13 @@ class Expressions:
             return self.density(density[1], arguments[0], arguments[1:], is_tail=bool(density[2]))
         if name.startswith("reduce_sum"):
             # Its function takes the slice, two positions, and then the rest.
-            (function,), sliced, _, *shared = arguments
-            name, arguments = re.sub(r"_lu(p[dm]f)$", r"_l\1", function.text), [sliced, [], [], *shared]
+            (partial_sum,), sliced, _, *shared = arguments
+            name, arguments = re.sub(r"_lu(p[dm]f)$", r"_l\1", partial_sum.text), [sliced, [], [], *shared]
         found = Flow(calls={name})
         overloads = [it for it in self.overloads(name) if len(it.arguments) == len(arguments)]
         given = [self.flow(argument) for argument in arguments]
+        if name == "dot_product":
+            return _product(given)
         for function in overloads:
             found.add(self._applied(function, given, [self._subject(argument) for argument in arguments]))
         for position, argument in enumerate(given):
@@ -75,6 +83,7 @@ class Expressions:
 
         subject_of = dict(zip(function.arguments, subjects, strict=True))
         found = outside(function.body)
+        found.weights = outside(Flow(weights := function.body.all_weights("local"), weights)).values
         for it in dict.fromkeys(function.body.all_densities()):
             subject = subject_of.get(it.subject) if it.subject else None
             found.densities.append(
@@ -91,6 +100,16 @@ class Expressions:
         else:
             found = self.scope.get(first.text)
         return found if all(node.text in ("[", "'") for node in rest) else None
+
+
+def _product(factors: Sequence[Flow]) -> Flow:
+    found = Flow()
+    for factor in factors:
+        found.add(factor)
+    others = [factor for factor in factors if all(it.is_tail for it in factor.all_densities())]
+    if len(factors) > max(1, len(others)):
+        found.weights = found.weights.union(*(factor.values for factor in others))
+    return found
 
 
 def _is_index(before: Node | None, node: Node) -> bool:

@@ -20,6 +20,8 @@ class Flow:
     """Those, and its indices, its conditions, and what stands inside its densities."""
     calls: set[str] = field(default_factory=set)
     densities: list[Density] = field(default_factory=list)
+    weights: set[Variable] = field(default_factory=set)
+    """Those by which it multiplies a density."""
 
     def add(self, other: Flow, *, as_values: bool = True) -> Flow:
         self.uses |= other.uses
@@ -27,6 +29,7 @@ class Flow:
         if as_values:
             self.values |= other.values
             self.densities += other.densities
+            self.weights |= other.weights
         return self
 
     def all_values(self, block: str | None = None) -> set[Variable]:
@@ -40,6 +43,9 @@ class Flow:
 
     def all_densities(self) -> list[Density]:
         return [*self.densities, *(it for value in self.all_values() for it in value.assigned.densities)]
+
+    def all_weights(self, block: str) -> set[Variable]:
+        return Flow(self.weights.union(*(it.assigned.weights for it in self.all_values()))).all_values(block)
 
     @property
     def is_random(self) -> bool:

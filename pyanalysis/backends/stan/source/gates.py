@@ -5,6 +5,7 @@ Text is only ever added within a line, so Stan's errors keep the user's line num
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from pyanalysis.backends.stan.source.flow import Variable
 from pyanalysis.backends.stan.source.outline import Outline, outline_of
@@ -80,7 +81,7 @@ def _insertions(outline: Outline) -> Iterator[tuple[int, str]]:
     for number, variable in enumerate(stand_ins(outline), len(outline.terms) + 1):
         depth = len(variable.declared.array_sizes) + bool(variable.declared.sizes)
         parts = [variable.name, *(f"{PREFIX}{level}" for level in range(depth))]
-        loops = "".join(f"for ({part} in {whole}) " for whole, part in zip(parts, parts[1:], strict=False))
+        loops = "".join(f"for ({part} in {whole}) " for whole, part in pairwise(parts))
         text = f" if ({_COUNT} && {_OPEN}[{number}]) {{ {loops}target += -square({parts[-1]}) / 2; }} "
         if "model" in outline.blocks:
             yield outline.blocks["model"].end - 1, text

@@ -134,8 +134,8 @@ class _Place:
         elif words[:2] == ["jacobian", "+="] and "jacobian" not in self.scope:
             self.effects.add(self._conditioned(nodes[2:]))
         elif mark := next((i for i, word in enumerate(words) if word in _ASSIGNING), None):
-            left = self.expressions.flow(nodes[:mark])
-            self._assign(left.values, nodes[mark + 1 :], Flow(uses=left.uses - left.values))
+            place = self.expressions.flow(nodes[:mark])
+            self._assign(place.values, nodes[mark + 1 :], Flow(uses=place.uses - place.values))
         elif words[0].endswith("_lp") or (words[0] == "reject" and self.terms is not None):
             self._add(head, Flow() if words[0] == "reject" else self.expressions.flow(nodes))
         elif words[0] == "return":

@@ -59,8 +59,9 @@ def why_not_fed_back(split: Split, outcome: Variable, fed: Collection[Variable])
     terms = split.likelihood_of([outcome])
     densities = [it for term in terms for it in term.flow.all_densities()]
     others = set().union(*(split.modelled_by(term.flow) for term in terms)) - set(fed)
-    weights = [term.flow.all_values("data") for term in terms if term.flow.all_densities()]
-    weighted = set().union(*weights) - split.outcomes - split.outline.sizes
+    weighted = (
+        set().union(*(term.flow.all_weights("data") for term in terms)) - split.outcomes - split.outline.sizes
+    )
     summaries = [
         variable
         for variable in set().union(*(term.flow.all_uses() for term in terms))
