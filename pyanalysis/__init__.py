@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from pyanalysis.validation.calibration.sbc import assert_calibrated as assert_calibrated
     from pyanalysis.validation.calibration.sbc import sbc as sbc
     from pyanalysis.validation.evidence.bridge_sampling import bridge_sampling as bridge_sampling
+    from pyanalysis.validation.evidence.evidence import evidence as evidence
     from pyanalysis.validation.exact.exact import exact as exact
     from pyanalysis.validation.fit.fit import fit as fit
     from pyanalysis.validation.posterior.check import assert_posterior as assert_posterior
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
     from pyanalysis.validation.posterior.compare import compare as compare
     from pyanalysis.validation.review.review import assert_reviewed as assert_reviewed
     from pyanalysis.validation.review.review import review as review
+    from pyanalysis.validation.same.same import assert_same as assert_same
+    from pyanalysis.validation.same.same import same as same
 
 _HOMES = {
     "InputError": "core.errors",
@@ -50,6 +53,9 @@ _HOMES = {
     "fit": "validation.fit.fit",
     "assert_reviewed": "validation.review.review",
     "review": "validation.review.review",
+    "assert_same": "validation.same.same",
+    "same": "validation.same.same",
+    "evidence": "validation.evidence.evidence",
     "sbc": "validation.calibration.sbc",
     "doctor": "backends.stan.doctor",
     "dice": "fairness.dice.dice",

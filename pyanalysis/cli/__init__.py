@@ -21,6 +21,8 @@ app = typer.Typer(
 )
 for command in (
     programs.review,
+    programs.same,
+    programs.evidence,
     validation.compare,
     validation.exact,
     validation.fit,

@@ -46,3 +46,48 @@ def review(
     Exits with 0 for pass, 1 for fail and 3 for inconclusive.
     """
     call("review", **locals())
+
+
+def same(
+    old: Annotated[Path, typer.Argument(metavar="OLD.stan", help="The program as it was.")],
+    new: Annotated[Path, typer.Argument(metavar="NEW.stan", help="The rewrite.")],
+    data: StanData = None,
+    warmup: Warmup = None,
+    samples: Annotated[
+        int | None, option("N", "Draws a chain. [1000, or 2500 to compare posteriors]")
+    ] = None,
+    adapt_delta: AdaptDelta = None,
+    timeout: Timeout = None,
+    seed: Seed = None,
+    jobs: Jobs = None,
+    json: Json = False,
+    csv: Csv = False,
+    report: Report = None,
+) -> None:
+    """Is my rewrite still the same model, and how much faster is it?
+
+    Exits with 0 for pass, 1 for fail and 3 for inconclusive.
+    """
+    call("same", **locals())
+
+
+def evidence(
+    files: Annotated[
+        list[str], typer.Argument(metavar="A.stan [B.stan ...] DATA.json", help="Programs, then their data.")
+    ],
+    outcome: Outcome = None,
+    warmup: Warmup = None,
+    adapt_delta: AdaptDelta = None,
+    timeout: Timeout = None,
+    seed: Seed = None,
+    jobs: Jobs = None,
+    json: Json = False,
+    csv: Csv = False,
+    report: Report = None,
+) -> None:
+    """Which of my Stan programs do the data favour? Bayes factors, with their errors.
+
+    Exits with 3 if a figure is in doubt.
+    """
+    options = dict(locals())
+    call("evidence", *options.pop("files"), **options)

@@ -46,7 +46,7 @@ def users_targets(
             )
         filled.append({name: data[name] for name in needed})
     (executable,) = compiled([program], runner)
-    return [Target(executable, data, runner, settings, seed) for data in filled]
+    return [Target(executable, as_arrays(data), runner, settings, seed) for data in filled]
 
 
 def stan_versions(sampler: object) -> dict[str, str]:

@@ -71,6 +71,10 @@ class Executable:
     variables: Variables
 
 
+def is_stan_file(given: object) -> bool:
+    return isinstance(given, str | os.PathLike) and str(given).lower().endswith(".stan")
+
+
 def load_program(file: PathLike) -> Program:
     path = Path(file).expanduser()
     if not path.is_file():

@@ -47,7 +47,7 @@ class States:
 def stepped(
     target: Target,
     starts: Sequence[Start],
-    variables: Collection[str],
+    variables: Collection[str] | None,
     *,
     steps: Steps | None = None,
     length: int = 1,
@@ -65,9 +65,10 @@ def states_from(
     *,
     steps: Steps | None = None,
     length: int = 1,
+    first_id: int = 1,
 ) -> tuple[Draws, States]:
     """`stepped`, with what Stan sees of each draw."""
-    with _run(target.switched(quiet=True), starts, steps or Steps(), length, 1, with_states=True) as outputs:
+    with _run(target, starts, steps or Steps(), length, first_id, with_states=True) as outputs:
         draws = Draws.join([read_columns(file, variables, length) for file in outputs("output")])
         return draws, States.of(Draws.join([read_columns(file, rows=length) for file in outputs("states")]))
 

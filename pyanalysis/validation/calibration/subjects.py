@@ -15,7 +15,7 @@ from pyanalysis.backends.protocol import Backend, Simulator, Values
 from pyanalysis.backends.settings import Settings
 from pyanalysis.backends.stan.backend import StanBackend
 from pyanalysis.backends.stan.data import read_data
-from pyanalysis.backends.stan.programs import load_program, users_program
+from pyanalysis.backends.stan.programs import is_stan_file, load_program, users_program
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
 from pyanalysis.core.options import whole
@@ -26,7 +26,6 @@ from pyanalysis.validation.simulators.simulation import Simulation
 from pyanalysis.validation.simulators.users import (
     Simulate,
     guarded,
-    is_stan,
     simulation_number,
     users_simulator,
 )
@@ -76,7 +75,7 @@ def subject_of(
     options = {name: value for name, value in options.items() if value is not None}
     if data is not None and numpyro is None:
         raise InputError("`data` holds the keywords of a NumPyro model, so it goes with `numpyro`.")
-    if stan_data is not None and (stan is None or not (simulator is None or is_stan(simulator))):
+    if stan_data is not None and (stan is None or not (simulator is None or is_stan_file(simulator))):
         raise InputError(
             "--stan-data goes with --stan, and with no simulator or one that is written in Stan."
         )

@@ -19,7 +19,7 @@ MOST_TRIED = 200
 
 def improper(parts: Parts) -> list[str]:
     """Variables, or elements of them."""
-    split, point = parts.split, states_from(parts.whole, [2])[1].coordinates
+    split, point = parts.split, states_from(parts.whole.switched(quiet=True), [2])[1].coordinates
     variables = {declared_name(name): split.outline.variables[declared_name(name)] for name in point.names}
     mentioned = split.outline.ungated.all_uses().union(*(term.flow.all_uses() for term in split.undecided))
     mixed = [density for term in split.likelihood for density in term.flow.all_densities()]

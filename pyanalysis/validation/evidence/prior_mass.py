@@ -44,6 +44,8 @@ class PriorMass:
     doubts: Sequence[str] = ()
     draws: Draws | None = None
     """Of the prior, but for the parameters that were integrated out."""
+    sampled: Sequence[Term] = ()
+    """The terms behind those draws."""
 
     @property
     def is_one(self) -> bool:
@@ -101,7 +103,7 @@ def _measured(
         )
     log_mass = found.estimate.value - log_radial_mass(parts.split, found.draws)
     doubts = [f"the prior's mass cannot be measured, since {doubt}" for doubt in found.doubts[:1]]
-    return PriorMass(log_mass, found.estimate.standard_error, terms, doubts, found.draws)
+    return PriorMass(log_mass, found.estimate.standard_error, terms, doubts, found.draws, left)
 
 
 def _integrated_out(split: Split, terms: Sequence[Term]) -> tuple[list[Term], list[Variable]]:

@@ -15,6 +15,7 @@ from pyanalysis.backends.isolation import Isolated
 from pyanalysis.backends.protocol import Backend
 from pyanalysis.backends.runner import Runner
 from pyanalysis.backends.settings import Settings
+from pyanalysis.backends.stan.programs import is_stan_file
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
 from pyanalysis.core.options import Number, chosen_seed
@@ -27,6 +28,7 @@ from pyanalysis.targets.density import Target
 from pyanalysis.validation.posterior import Reference, check_posterior
 from pyanalysis.validation.posterior.judging.running_totals import FEWEST_REFERENCE_DRAWS
 from pyanalysis.validation.posterior.judging.schedule import chosen_size
+from pyanalysis.validation.posterior.programs import program_reference
 from pyanalysis.validation.posterior.result import CaseCheck, Comparison
 from pyanalysis.validation.posterior.samplers import Rename, as_sampler, one_run, renames
 from pyanalysis.validation.posterior.scoring.margins import Margins
@@ -64,6 +66,8 @@ def check(
     of independent exact draws. With either kind of draws, the parameters' dependence is tested too, and
     `derived` adds quantities of your own, such as `{"log likelihood": lambda draws: ...}`. It may also
     be one of the battery's targets, or its name, such as `"funnel"`. The draws are then a bare array.
+    `derived` adds quantities of your own, such as `{"log likelihood": lambda draws: ...}`. For a `.stan`
+    file, the reference may be another, whose posterior must agree in the names that they share.
     """
     seed, names = chosen_seed(seed), renames(rename)
     wanted, allowed = chosen_size(resolution, "--resolution"), chosen_size(tolerance, "--tolerance")
@@ -74,11 +78,17 @@ def check(
     target = _named_target(reference)
     truth = Reference.of_target(target, derived) if target else as_reference(reference, dict(derived or {}))
     settings, runner = Settings(warmup, adapt_delta, timeout, algorithm), Runner(jobs)
+    poor: list[str] = []
+    if is_stan_file(reference):
+        if not is_stan_file(sampler):
+            raise InputError("A Stan program as the reference goes with another as the sampler.")
+        reference, poor = program_reference(reference, sampler, data, runner, settings, wanted, seed)
+    truth = as_reference(reference, dict(derived or {}))
     if numpyro is not None:
         sampler, data = numpyro, data or {}
     is_file = isinstance(sampler, str | os.PathLike)
     name = Path(sampler).name if is_file else getattr(sampler, "__name__", "<lambda>")
-    if is_file and name.lower().endswith(".stan"):
+    if is_stan_file(sampler):
         sampler, name = program_target(sampler, data, runner, settings, seed), settings.named(name)
     elif backend := _backend(sampler, data, settings):
         sampler, name = Isolated.of(backend, settings, jobs=jobs).on(runner), backend.name
@@ -93,7 +103,7 @@ def check(
     notes = (
         "The reference describes each parameter alone, so their dependence was not checked.",
     ) * margins_only
-    case = CaseCheck("your sampler" if name == "<lambda>" else name, posterior)
+    case = CaseCheck("your sampler" if name == "<lambda>" else name, posterior, poor_reference=tuple(poor))
     return Comparison((case,), notes, seed, stan_versions(sampler), allowed)
 
 

@@ -1,6 +1,7 @@
 """`compare`: a built-in model's exact answer against our Stan program, the user's, or the user's draws."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from pyanalysis.counts import Source
 from pyanalysis.models import Case, load_cases, suite
 from pyanalysis.models.cases import load_case
 from pyanalysis.stats.diagnostics import load_arviz
+from pyanalysis.validation.evidence.against_exact import check_users_evidence
 from pyanalysis.validation.evidence.judge import EVIDENCE_SHARE, check_evidence
 from pyanalysis.validation.posterior import Reference, check_posterior
 from pyanalysis.validation.posterior.judging.schedule import chosen_size
@@ -65,7 +67,9 @@ def compare(
         raise InputError("--stan-data goes with --stan, and --rename with --stan or --draws.")
     if draws is not None:
         refuse_algorithm(settings)
-    bridged = ours and not settings.is_approximate  # bridge sampling needs draws of the posterior itself
+    bridged = (
+        draws is None and not settings.is_approximate
+    )  # bridge sampling needs draws of the posterior itself
     cases = _cases(model, data, options, ours=ours, one=draws is not None)
     references = [Reference.of_case(case) for case in cases]
 
@@ -76,6 +80,7 @@ def compare(
         sources = users_targets(stan, cases, read_data(stan_data), runner, settings, seed)
 
     load_arviz()
+    unchecked: dict[str, None] = {}
     # A case's share of the budget follows its number of quantities, so a d100 is not starved.
     weights = [len(reference.quantities) for reference in references]
     with progress("Checking", sum(weights)) as advance:
@@ -91,16 +96,26 @@ def compare(
                 budget=budget * (1 - EVIDENCE_SHARE * bridged),
                 advance=lambda share: advance(share * weights[i]),
             )
-            evidence = bridged and check_evidence(
-                cases[i], sources[i], stream(seed, i, 1), budget * EVIDENCE_SHARE
+            name, arguments = settings.named(cases[i].name), (stream(seed, i, 1), budget * EVIDENCE_SHARE)
+            if not bridged or not (ours or posterior.verdict == "pass"):
+                return CaseCheck(name, posterior)
+            if ours:
+                return CaseCheck(name, posterior, check_evidence(cases[i], sources[i], *arguments))
+            # With its own runner, as a prior that cannot be sampled must not stop the other cases.
+            evidence = check_users_evidence(
+                cases[i], replace(sources[i], runner=Runner(jobs)), names, *arguments
             )
-            return CaseCheck(settings.named(cases[i].name), posterior, evidence or None)
+            if isinstance(evidence, str):
+                unchecked[evidence] = None
+                return CaseCheck(name, posterior)
+            return CaseCheck(name, posterior, evidence)
 
         largest_first = sorted(range(len(cases)), key=lambda i: -weights[i])
         checked = dict(zip(largest_first, runner.map(check, largest_first), strict=True))
     notes = [] if data is None else [f"Read {cases[0].summary}."]
     if stan is not None:
         notes.append(f"Your program was given {_shown(sources[0].data)}.")
+    notes += [f"Its Bayes factor was not checked: {reason}." for reason in sorted(unchecked)]
     return Comparison(
         tuple(checked[i] for i in range(len(cases))), tuple(notes), seed, stan_versions(sources[0]), allowed
     )

@@ -28,6 +28,8 @@ class CaseCheck:
     name: str
     posterior: PosteriorCheck
     evidence: EvidenceCheck | None = None
+    poor_reference: tuple[str, ...] = ()
+    """What is wrong with the fit that made the reference. A difference could then be its fault."""
 
     @property
     def parts(self) -> list[PosteriorCheck | EvidenceCheck]:
@@ -35,15 +37,15 @@ class CaseCheck:
 
     @property
     def verdict(self) -> Verdict:
-        return worst(part.verdict for part in self.parts)
+        return "inconclusive" if self.poor_reference else worst(part.verdict for part in self.parts)
 
     @property
     def findings(self) -> list[str]:
-        return [finding for part in self.parts for finding in part.findings]
+        return [finding for part in self.parts for finding in part.findings if not self.poor_reference]
 
     @property
     def doubts(self) -> list[str]:
-        return [doubt for part in self.parts for doubt in part.doubts]
+        return [*self.poor_reference, *(doubt for part in self.parts for doubt in part.doubts)]
 
 
 @dataclass(frozen=True, repr=False)

@@ -19,7 +19,7 @@ from pyanalysis.draws import Draws
 from pyanalysis.draws.chains import flat_name
 from pyanalysis.validation.parts import NO_OUTCOME, Parts
 from pyanalysis.validation.review.check import Check, skipped
-from pyanalysis.validation.review.unused import Usage, usage_of
+from pyanalysis.validation.unused import Usage, usage_of
 
 LOG_LIK = "log_lik"
 REPEATS = 50

@@ -1,11 +1,11 @@
 """What is worth knowing about the prior. Nothing here is a failure."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 
 from pyanalysis.backends.stan.points import declared_name, spread_out
+from pyanalysis.backends.stan.source.effects import chosen_priors
 from pyanalysis.backends.stan.source.flow import Term
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.words import from_log, listed
@@ -41,7 +41,11 @@ def check_prior(
         notes.append(
             f"as written, the prior's mass is about {from_log(mass.log_mass)}, not 1, which does no harm to a fit"
         )
-    scaled = [term for term in parts.split.prior if _is_top_level(parts, term)]
+    scaled = [
+        term
+        for terms in chosen_priors(parts.split, parts.whole.executable.program.code).values()
+        for term in terms
+    ]
     if scaled and (sensitive := _sensitive(parts, scaled, spread_out(draws, MOST_DRAWS))):
         notes.append(f"the posterior of {listed(sensitive)} moves when the prior is made stronger or weaker")
     elif scaled:
@@ -58,31 +62,6 @@ def _mass(parts: Parts, seconds: float, seed: np.random.SeedSequence) -> PriorMa
     except InputError:  # what `~` drops is no constant
         return None
     return None if mass.doubts else mass
-
-
-def _is_top_level(parts: Parts, term: Term) -> bool:
-    """Scaling the prior of group effects, centred or not, would only change what their scale means."""
-    if any(density.arguments.all_uses("parameters") for density in term.flow.all_densities()):
-        return False
-    if (
-        not term.covers
-        or term.covers.is_scalar
-        or term.covers.declared.constraints
-        or not term.covers.is_plain
-    ):
-        return True
-    scales = [
-        it.name
-        for it in parts.split.outline.variables.values()
-        if it.block.endswith("parameters") and "lower" in it.declared.constraints
-    ]
-    effect, scale = rf"\b{term.covers.name}\b(\[[^;]*?\])?", rf"\b({'|'.join(scales) or '$^'})\b(\[[^;]*?\])?"
-    code = parts.whole.executable.program.code
-    is_non_centred = re.search(
-        rf"{scale}\s*\.?\*\s*\(?{effect}|{effect}\s*\.?\*\s*{scale}|(diag_pre_multiply|scale_r_cor)\([^;]*{effect}",
-        code,
-    )
-    return not is_non_centred
 
 
 def _sensitive(parts: Parts, terms: list[Term], draws: Draws) -> list[str]:

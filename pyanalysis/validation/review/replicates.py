@@ -76,7 +76,7 @@ def _why_none(parts: Parts) -> str:
             f"If one is on the scale of {outcome}, say --replicate {outcome}=NAME"
         )
     if drawn:
-        return f"no generated quantity is certainly a replicate. If one of {listed(drawn)} is, say --replicate {outcome}=NAME"
+        return f"no generated quantity is certainly a replicate. If {'one of ' * (len(drawn) > 1)}{listed(drawn)} is, say --replicate {outcome}=NAME"
     return f"the program has no replicate. Draw {outcome}_rep with an `_rng` in `generated quantities`"
 
 

@@ -1,6 +1,5 @@
 """A simulator that the user wrote."""
 
-import os
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pyanalysis.backends.protocol import Simulator
-from pyanalysis.backends.stan.programs import Program
+from pyanalysis.backends.stan.programs import Program, is_stan_file
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
 from pyanalysis.core.seeds import stream
@@ -20,15 +19,11 @@ from pyanalysis.validation.simulators.simulation import Simulation
 type Simulate = Callable[[np.random.Generator], Simulation]
 
 
-def is_stan(simulator: object) -> bool:
-    return isinstance(simulator, str | os.PathLike) and str(simulator).lower().endswith(".stan")
-
-
 def users_simulator(
     given: Simulator | PathLike, program: Program | None, data: Mapping[str, Any] | None
 ) -> Simulate:
     """A function, `FILE.py:NAME`, or a Stan program of `_rng` calls that simulates for `program`."""
-    if is_stan(given) and not callable(given):
+    if is_stan_file(given) and not callable(given):
         if program is None:
             raise InputError("A simulator in Stan goes with a Stan program to check.")
         return from_rng_calls(given, program, data or {})

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from pyanalysis.backends.stan.source.flow import Density, Flow, Variable
-from pyanalysis.backends.stan.source.syntax import Node, Nodes, separated
+from pyanalysis.backends.stan.source.syntax import Node, Nodes, separated, spelling
 
 DENSITY = re.compile(r"(\w+?)_(?:lu?p[dm]f|(lc?cdf|cdf))")
 _SIZE = re.compile(r"size|rows|cols|dims|num_elements")
@@ -43,7 +43,14 @@ class Expressions:
         return found
 
     def density(self, family: str, variate: Nodes, arguments: Sequence[Nodes], is_tail: bool = False) -> Flow:
-        density = Density(family, self.flow(variate), Flow(), is_tail, self._subject(variate))
+        density = Density(
+            family,
+            self.flow(variate),
+            Flow(),
+            is_tail,
+            self._subject(variate),
+            tuple(map(spelling, arguments)),
+        )
         for argument in arguments:
             density.arguments.add(self.flow(argument))
         found = Flow(densities=[density])

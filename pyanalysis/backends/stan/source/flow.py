@@ -64,6 +64,8 @@ class Density:
     """A cumulative probability, as for a censored value or a truncation."""
     subject: Variable | None = None
     """The variate, where that is one variable, at most indexed or reshaped."""
+    written: tuple[str, ...] = ()
+    """Its arguments, as spelt. Empty for one inside a function."""
 
 
 @dataclass(eq=False)

@@ -43,7 +43,9 @@ class Usage:
             yield values
 
 
-def usage_of(parts: Parts, outcome: Variable, points: Draws, rng: np.random.Generator) -> Usage:
+def usage_of(
+    parts: Parts, outcome: Variable, points: Draws, rng: np.random.Generator, most: int = MOST_TRIED
+) -> Usage:
     target, values = parts.whole.switched(unbounded=True), np.asarray(parts.whole.data[outcome.name])
     usual = log_density(target, points)
     own = parts.split.outline.functions
@@ -54,7 +56,7 @@ def usage_of(parts: Parts, outcome: Variable, points: Draws, rng: np.random.Gene
         np.size(it) if isinstance(it, np.ndarray) else 1 for it in target.data.values()
     )
     positions = _positions(
-        values, FEWEST_TRIED if is_whole else int(np.clip(affordable, FEWEST_TRIED, MOST_TRIED)), rng
+        values, FEWEST_TRIED if is_whole else int(np.clip(affordable, FEWEST_TRIED, most)), rng
     )
 
     def moves(position: int, value: float) -> bool:

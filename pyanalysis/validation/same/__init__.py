@@ -1,0 +1,1 @@
+"""`same`: is a rewritten Stan program still the same model?"""
