@@ -3,7 +3,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 RUN := $(BIN)/pyanalysis
 BENCHMARKS := softmax_speed softmax_reference deep_run commands dice_speed reading_speed sbc_speed sbc_memory \
-	false_alarms correct_samplers many_parameters bridge_error dice_error_rates question_error_rates sbc_false_alarms sbc_fitters
+	false_alarms correct_samplers many_parameters bridge_error dice_error_rates question_error_rates sbc_false_alarms sbc_fitters \
+	review_speed review_false_alarms same_speed evidence_error
 
 # DATA is one argument whatever it holds, so it travels in the environment, not in the command's text.
 export GIVEN_DATA := $(value DATA)
@@ -12,12 +13,24 @@ export GIVEN_B := $(value B)
 unexport DATA A B
 data_or = $(if $(GIVEN_DATA),"$$GIVEN_DATA",$(1))
 
-.PHONY: help setup compare dice rate versus payout plan sbc battery fit exact studies faults test lint bench clean
+.PHONY: help setup review same evidence compare dice rate versus payout plan sbc battery fit exact studies faults test lint bench clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
 
 setup: .venv/installed ## Install pyanalysis into .venv
+
+review: setup ## Look for bugs in a Stan program: yours with MODEL= and DATA=, or else a correct example
+	@$(RUN) review $(or $(MODEL),examples/visits_poisson.stan) $(call data_or,$(if $(MODEL),,examples/visits.json)) \
+		--report reports/review.html $(ARGS)
+
+same: setup ## Is a rewrite the same model? MODEL="OLD.stan NEW.stan" DATA=FILE.json
+	@$(RUN) same $(or $(MODEL),examples/visits_poisson.stan examples/visits_poisson_fast.stan) \
+		$(call data_or,$(if $(MODEL),,examples/visits.json)) --report reports/same.html $(ARGS)
+
+evidence: setup ## Bayes factors between Stan programs: MODEL="A.stan B.stan" DATA=FILE.json
+	@$(RUN) evidence $(or $(MODEL),examples/visits.stan examples/visits_poisson.stan) \
+		$(call data_or,$(if $(MODEL),,examples/visits.json)) --report reports/evidence.html $(ARGS)
 
 compare: setup ## Judge Stan's posteriors and Bayes factors against the exact ones
 	@$(RUN) compare $(MODEL) $(call data_or,) --report reports/compare.html $(ARGS)

@@ -138,7 +138,7 @@ class ShapeFault(Fault):
 
 @dataclass(frozen=True)
 class ProgramFault(Fault):
-    """A bug in one of `stan/bugs`, for `review`. It gets either the right model's simulator, or one data set."""
+    """A bug in one of `stan/bugs`, for `review`. It gets the right model's simulator, or one data set."""
 
     kind = "program"
     switch: str | None

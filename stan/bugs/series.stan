@@ -3,7 +3,7 @@ data {
   int N;
   vector[N] y;
 
-  int intercept_for_mean, start_not_stationary, replicates_too_wide, replicates_without_memory;
+  int intercept_for_mean, replicates_too_wide, replicates_without_memory;
 }
 parameters {
   real mu;
@@ -14,7 +14,7 @@ model {
   mu ~ normal(0, 1);
   (rho + 1) / 2 ~ beta(6, 1.5);
   sigma ~ lognormal(0, 0.3);
-  y[1] ~ normal(mu, start_not_stationary ? sigma : sigma / sqrt(1 - square(rho)));
+  y[1] ~ normal(mu, sigma / sqrt(1 - square(rho)));
   y[2:N] ~ normal(mu + rho * (y[1:N - 1] - (intercept_for_mean ? 0 : mu)), sigma);
 }
 generated quantities {

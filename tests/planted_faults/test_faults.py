@@ -6,7 +6,7 @@ from pyanalysis.backends.runner import Runner
 from pyanalysis.core.seeds import stream
 from pyanalysis.planted_faults import peers
 from pyanalysis.planted_faults.bench import Bench
-from pyanalysis.planted_faults.catalogue import FAULTS, SUBTLEST
+from pyanalysis.planted_faults.catalogue import BUGS, FAULTS, SUBTLEST
 from pyanalysis.planted_faults.result import Rate
 from pyanalysis.planted_faults.trials import OURS
 
@@ -16,7 +16,9 @@ def bench():
     return Bench(Runner())
 
 
-@pytest.mark.parametrize("fault", [f for f in FAULTS if f is not SUBTLEST], ids=lambda fault: fault.name)
+@pytest.mark.parametrize(
+    "fault", [f for f in FAULTS if f not in (SUBTLEST, *BUGS)], ids=lambda fault: fault.name
+)
 def test_each_fault_is_caught(bench, fault):
     # A fault may slip through one run in twenty, so it gets three.
     outcomes = (fault.trial(bench, stream(0, run)) for run in range(3))

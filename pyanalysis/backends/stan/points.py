@@ -63,7 +63,14 @@ def as_csv(points: Draws) -> str:
 def as_values(points: Draws, row: int) -> dict[str, Any]:
     """One point, in the shapes that `init` takes."""
     variables = parse_header(_header(points))
-    return {name: variable.extract_reshape(points.values[0, row]) for name, variable in variables.items()}
+    values = {name: variable.extract_reshape(points.values[0, row]) for name, variable in variables.items()}
+    # CmdStan misreads an array of one tuple, and takes a tuple of arrays in its place.
+    lone = {
+        name: value[0]
+        for name, value in values.items()
+        if value.shape == (1,) and isinstance(value.tolist()[0], tuple)
+    }
+    return values | {name: tuple(np.array([part]) for part in value) for name, value in lone.items()}
 
 
 @lru_cache(maxsize=16)

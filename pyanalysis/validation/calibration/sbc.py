@@ -68,8 +68,10 @@ def sbc(
 
     The last two need a `simulator`, a function `(rng) -> (parameters, data)`. A function may be given as
     `FILE.py:NAME`. A Stan program's simulator may be a Stan program of `_rng` calls. With proper priors and a
-    replicate it needs none: `stan_data` then gives its sizes and predictors. With a `tolerance`, a pass means that every shift in sd, and every sd's relative error,
-    is shown to be within it.
+    replicate it needs none: `stan_data` then gives its sizes and predictors.
+
+    With a `tolerance`, a pass means that every shift in sd, and every sd's relative error, is shown
+    to be within it.
 
     `quantity` names further variables of the program to rank, and `derived` adds functions `(draws)` or
     `(draws, data)` by name. `out` is a folder from which the run can resume, `save_data` one for the data

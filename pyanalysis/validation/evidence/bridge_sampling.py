@@ -63,7 +63,10 @@ class MarginalLikelihood(Result):
 
     def describe(self) -> Description:
         if self.doubts:
-            headline = f"INCONCLUSIVE: the log marginal likelihood came to {self.log_marginal:.2f}, with no error to trust."
+            headline = (
+                f"INCONCLUSIVE: the log marginal likelihood came to {self.log_marginal:.2f}, with no error "
+                "to trust."
+            )
             return Description(headline, [f"Do not trust it: {doubt}." for doubt in self.doubts])
         estimate = f"{self.log_marginal:.4f} ± {self.standard_error:.4f}"
         headline = f"The log marginal likelihood is {estimate}, by bridge sampling on {self.draws:,} draws."

@@ -26,13 +26,15 @@ def refuse_other_outcomes(splits: Sequence[tuple[str, Split]]) -> None:
             scales = [_scale(it, it.outline.variables[outcome]) for it in (first, split)]
             if scales[0] != scales[1] and split.outline.variables[outcome].declared.type != "int":
                 raise _refusal(
-                    f"{first_name} and {name} model {outcome} on different scales, as {outcome} and log({outcome}) are. "
+                    f"{first_name} and {name} model {outcome} on different scales, as {outcome} and "
+                    f"log({outcome}) are. "
                     "Use one scale, or add the Jacobian, as in `target += -sum(log(y));`"
                 )
             starts = [_first_index(it, it.outline.variables[outcome]) for it in (first, split)]
             if None not in starts and starts[0] != starts[1]:
                 raise _refusal(
-                    f"{first_name} models {outcome} from element {starts[0]} on, and {name} from element {starts[1]}"
+                    f"{first_name} models {outcome} from element {starts[0]} on, and {name} from element "
+                    f"{starts[1]}"
                 )
 
 
@@ -65,7 +67,7 @@ def doubts_of_the_counts(programs: Sequence[Parts]) -> list[str]:
 
 
 def _scale(split: Split, outcome: Variable) -> frozenset[str]:
-    """The functions that it passes through on its way to a density. None, if there is a term for their Jacobian."""
+    """The functions that it passes through to reach a density, unless a term holds their Jacobian."""
     terms = split.likelihood_of([outcome])
     variates = [
         it

@@ -1,10 +1,11 @@
 """A user's program's marginal likelihood: its posterior's mass over its prior's."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pyanalysis.backends.stan.density import log_density
 from pyanalysis.backends.stan.points import of_variables, spread_out
 from pyanalysis.backends.stan.source.split import at_lines
 from pyanalysis.core.errors import InputError
@@ -89,6 +90,18 @@ def doubts_of_the_split(parts: Parts, points: Draws) -> list[str]:
         not it.is_scalar for term in split.undecided for it in term.flow.all_uses("data")
     ):
         doubts.append(NO_OUTCOME)
-    return [f"the prior cannot be told from the likelihood, since {doubt}" for doubt in doubts[:1]] + [
+    doubts = [f"the prior cannot be told from the likelihood, since {doubt}" for doubt in doubts[:1]]
+    return doubts + [
         "an `_rng` in `transformed data` makes it another model with each seed"
-    ] * (any(term.flow.is_random for term in split.outline.terms) and bool(split.likelihood))
+    ] * _follows_the_seed(parts, points)
+
+
+def _follows_the_seed(parts: Parts, points: Draws) -> bool:
+    """With no likelihood the answer is 1, whatever the prior is."""
+    if (
+        not parts.whole.executable.program.has_random_data
+        or not parts.value(parts.split.likelihood, points).any()
+    ):
+        return False
+    usual, *others = (log_density(replace(parts.whole, seed=parts.whole.seed + i), points) for i in range(4))
+    return not all(np.array_equal(usual, other) for other in others)

@@ -50,7 +50,7 @@ def other_modes(
 
 
 def _elsewhere(found: Integral, diagnostics: Draws) -> str | None:
-    """The coordinate in which a scout kept clear of all the known draws, if its place could hold real mass."""
+    """The coordinate in which a scout kept clear of the known draws, if its place could hold real mass."""
     known = found.coordinates.values.reshape(found.coordinates.size, -1)
     seen, spread = States.of(diagnostics).coordinates.values[0], known.std(axis=0)
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -1,4 +1,4 @@
-"""How much mass a program's prior has. It is not 1 for a half-normal or an ordered vector, as usually written."""
+"""A prior's mass, which is not 1 for a half-normal or an ordered vector as they are usually written."""
 
 import math
 from collections.abc import Sequence

@@ -124,8 +124,14 @@ class Evidence(Result):
             self.models[second].name,
         )
         if factor < 2 * error:
-            return f"The data favour {one} and {other} equally, to within {percent(math.expm1(factor + 2 * error))}."
-        return f"The data favour {one} over {other} by a factor of {from_log(factor)}, give or take {percent(math.expm1(error), 1)}."
+            return (
+                f"The data favour {one} and {other} equally, to within "
+                f"{percent(math.expm1(factor + 2 * error))}."
+            )
+        return (
+            f"The data favour {one} over {other} by a factor of {from_log(factor)}, give or take "
+            f"{percent(math.expm1(error), 1)}."
+        )
 
     def _table(self) -> Table:
         rows = [
@@ -140,7 +146,10 @@ class Evidence(Result):
             for i in self._order
             for row in [self._rows()[i]]
         ]
-        title = "Bayes factors are against the best. Probabilities take the programs as equally likely beforehand."
+        title = (
+            "Bayes factors are against the best. Probabilities take the programs as equally likely "
+            "beforehand."
+        )
         return Table(title, ["program", "log marginal", "± se", "Bayes factor", "± se", "probability"], rows)
 
     def _width_table(self) -> Table:

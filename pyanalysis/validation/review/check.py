@@ -46,7 +46,10 @@ def evidence_chart(title: str, counted: str, bets: dict[str, Bets]) -> Chart:
         for label, it in bets.items()
     ]
     risk = sum(it.risk for it in bets.values())
-    caption = f"For a correct program, a line reaches the bar at most once in {math.floor(1 / risk):,} runs, however long."
+    caption = (
+        f"For a correct program, a line reaches the bar at most once in {math.floor(1 / risk):,} runs, "
+        "however long."
+    )
     marks = [Mark("Proof", y=1)]
     return Chart(
         title, counted, "Evidence of a bug, over the bar", series, marks=marks, log_y=True, caption=caption

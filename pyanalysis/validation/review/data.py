@@ -126,7 +126,7 @@ def _is_drawn(parts: Parts, replicate: Variable, usage: Usage, points: Draws) ->
 
 
 def _may_be_on_purpose(parts: Parts, usage: Usage) -> bool:
-    """The data choose what counts, as a mask, an index or a flag does. Or a term is a constant that `~` drops."""
+    """A mask, an index or a flag in the data chooses what counts. Or `~` drops a term as a constant."""
     split = parts.split
     is_all = len(usage.unused) == usage.tried
     for term in split.likelihood_of([usage.outcome]):
@@ -136,11 +136,12 @@ def _may_be_on_purpose(parts: Parts, usage: Usage) -> bool:
             choosing.union(*(it.all_uses("data") for it in variates)) - split.outcomes - split.outline.sizes
         )
         is_random = term.conditions.is_random or any(it.is_random for it in variates)
-        if (
-            is_random
-            or any(is_all or not it.is_scalar for it in choosing)
-            or not term.flow.all_uses("parameters")
-        ):
+        is_chosen = any(
+            is_all or np.unique(parts.whole.data[it.name]).size > 1
+            for it in choosing
+            if it.declared.type != "tuple"
+        )
+        if is_random or is_chosen or not term.flow.all_uses("parameters"):
             return True
     return False
 
@@ -168,4 +169,7 @@ def _summary(usage: Usage) -> str:
             f"each element of {name} was changed in turn, and {used:,} of {usage.tried:,} moved the density"
         )
     whole = f"{name} stands whole in the likelihood, and " if usage.is_whole else ""
-    return f"{whole}{used:,} of {usage.tried:,} tried among {counted(size, 'element')} of {name}, with those at the ends, moved the density"
+    return (
+        f"{whole}{used:,} of {usage.tried:,} tried among {counted(size, 'element')} of {name}, with those "
+        "at the ends, moved the density"
+    )

@@ -68,7 +68,7 @@ class Feedback:
         found = self.parts.whole.runner.map(heights, tasks)
         for first, second in zip(found[::2], found[1::2], strict=True):
             self._bet(first, np.zeros(2))
-            self._bet(second, _on_the_pair(first, second))
+            self._bet(second, gains_on_a_pair(first, second))
 
     def _bet(self, heights: Floats, on_the_pair: Floats) -> None:
         own = heights[0]
@@ -101,8 +101,8 @@ class Feedback:
         return Draws(self.nudges.names, np.vstack([own, other, self.nudges.around(own)])[None])
 
 
-def _on_the_pair(first: Floats, second: Floats) -> Floats:
-    """The gains of a bet that replicates are too loose, and of one that they are too tight."""
+def gains_on_a_pair(first: Floats, second: Floats) -> Floats:
+    """On too loose and on too tight, from each replicate's log likelihood at its own point and the other."""
     if not np.isfinite([first[0], second[0]]).all():
         return np.full(2, np.nan)
     swing = first[1] - first[0] + second[1] - second[0]

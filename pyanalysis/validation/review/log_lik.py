@@ -51,7 +51,8 @@ def check_log_lik(
     likelihood, terms = _closest(parts, terms, points, total)
     allowed = HARMLESS + ROUNDING * np.abs(likelihood).max()
     summary = (
-        f"over {counted(points.size, 'draw')}, {LOG_LIK} was held against {at_lines(terms)}, where a gap that "
+        f"over {counted(points.size, 'draw')}, {LOG_LIK} was held against {at_lines(terms)}, where a gap "
+        "that "
         f"varies by {allowed:.1g} would show" + ", leaving aside the unused elements" * bool(left_out.log_lik)
     )
     never_set = [

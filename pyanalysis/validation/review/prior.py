@@ -39,7 +39,8 @@ def check_prior(
         summary.append("the prior's mass is 1")
     else:
         notes.append(
-            f"as written, the prior's mass is about {from_log(mass.log_mass)}, not 1, which does no harm to a fit"
+            f"as written, the prior's mass is about {from_log(mass.log_mass)}, not 1, which does no harm "
+            "to a fit"
         )
     scaled = [
         term

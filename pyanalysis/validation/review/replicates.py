@@ -72,11 +72,15 @@ def _why_none(parts: Parts) -> str:
     drawn = [it.name for it in split.outline.of_block("generated quantities") if it.assigned.is_random]
     if not any(is_direct(split, it) for it in split.outcomes) and drawn:
         return (
-            f"the likelihood is of a function of {listed(names(split.outcomes))}, so a replicate's scale is unknown. "
+            f"the likelihood is of a function of {listed(names(split.outcomes))}, so a replicate's scale "
+            "is unknown. "
             f"If one is on the scale of {outcome}, say --replicate {outcome}=NAME"
         )
     if drawn:
-        return f"no generated quantity is certainly a replicate. If {'one of ' * (len(drawn) > 1)}{listed(drawn)} is, say --replicate {outcome}=NAME"
+        return (
+            "no generated quantity is certainly a replicate. If "
+            f"{'one of ' * (len(drawn) > 1)}{listed(drawn)} is, say --replicate {outcome}=NAME"
+        )
     return f"the program has no replicate. Draw {outcome}_rep with an `_rng` in `generated quantities`"
 
 
@@ -158,7 +162,10 @@ class _Pair:
         summary = f"{counted(count, 'draw')} of {name} were put in the place of {self.outcome.name}"
         charts = [evidence_chart(f"Is {name} drawn from the likelihood?", "Replicates", {name: test.bets})]
         if test.bets.proved_at:
-            fault = f"{name} (line {self.replicate.line}) is not drawn from the likelihood ({at_lines(self.terms)}): {_how(test)}"
+            fault = (
+                f"{name} (line {self.replicate.line}) is not drawn from the likelihood "
+                f"({at_lines(self.terms)}): {_how(test)}"
+            )
             return Check.of(
                 [fault] * (not excuses),
                 [f"{fault}. That may be no bug, since {it}" for it in excuses[:1]],
@@ -176,7 +183,10 @@ class _Pair:
             f"{counted(count, 'replicate')} can miss a gross error: raise --simulations": least > COARSEST,
         }
         if least <= COARSEST:
-            summary += f", enough to show a parameter that is off by about {rounded_up(least):g} of its standard error"
+            summary += (
+                f", enough to show a parameter that is off by about {rounded_up(least):g} of its standard "
+                "error"
+            )
         return Check.of((), [doubt for doubt, holds in doubts.items() if holds][:1], summary, charts)
 
     def _partner(self, bases: Draws, base: Floats, nudges: Nudges, rng: np.random.Generator) -> Floats:

@@ -91,7 +91,10 @@ class Review(Result):
         for name, check in self.checks.items():
             told = [_sentence(it) for it in (*check.findings, check.summary) if it not in headline]
             blocks += [f"{name} ({check.verdict}): {' '.join(told)}", *check.charts]
-        risk = f"A correct program fails this whole review {BUDGET:.1%} of the time at most. The seed was {self.seed}."
+        risk = (
+            f"A correct program fails this whole review {BUDGET:.1%} of the time at most. The seed was "
+            f"{self.seed}."
+        )
         return Description(headline, [*blocks, risk])
 
     def to_dict(self) -> dict[str, Any]:

@@ -217,7 +217,8 @@ def _replicates(given: Mapping[str, str] | Names, program: Program) -> dict[str,
     for outcome, name in named.items():
         if outcome not in known["inputs"] or name not in known["generated quantities"]:
             raise InputError(
-                f"--replicate takes one of the data and a generated quantity, as y=y_rep, not {outcome}={name}. "
+                "--replicate takes one of the data and a generated quantity, as y=y_rep, not "
+                f"{outcome}={name}. "
                 f"The generated quantities are: {', '.join(known['generated quantities']) or 'none'}."
             )
     return named

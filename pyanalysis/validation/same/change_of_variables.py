@@ -32,7 +32,7 @@ class ChangeOfVariables:
     other_names: tuple[str, ...]
 
     def compared(self, draws: Draws, *, source_is_new: bool) -> Agreement | None:
-        """At `draws` of the source's posterior, and at random. None if there is no smooth map between them."""
+        """At `draws` of the source's posterior, and at random. None if no smooth map joins them."""
         near = [as_values(spread_out(draws, POINTS), row) for row in range(POINTS)]
         size = len(states_from(self.source.whole, near[:1])[1].coordinates.names)
         if size > MOST_DIMENSIONS:

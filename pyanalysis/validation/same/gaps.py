@@ -72,7 +72,7 @@ class Densities:
         return np.array([measure(self.old, points), measure(self.new, points.select(self.new_names))])
 
     def _heights(self, points: Draws) -> Floats:
-        """A `jacobian +=` counts only with Stan's own Jacobians, which cancel if the declarations are the same."""
+        """A `jacobian +=` counts only beside Stan's own Jacobians, which like declarations cancel."""
         jacobian = has_same_declarations(self.old, self.new)
         return self._both(points, lambda parts, these: log_density(parts.whole, these, jacobian=jacobian))
 

@@ -37,7 +37,8 @@ def compare_quantities(old: Parts, new: Parts, draws: Draws) -> tuple[list[str],
         differs = ~np.isclose(one, other, rtol=ROUNDING, atol=ROUNDING * scale + 1e-12, equal_nan=True)
         for row, column in np.argwhere(differs)[:1]:
             findings.append(
-                f"the generated quantity {names[column]} is {other[row, column]:.6g} in {new.name} where it is "
+                f"the generated quantity {names[column]} is {other[row, column]:.6g} in {new.name} where "
+                "it is "
                 f"{one[row, column]:.6g} in {old.name}"
             )
     return compared, findings

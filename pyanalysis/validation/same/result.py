@@ -174,12 +174,16 @@ class Sameness(Result):
         if densities.point:
             values = listed([f"{name} = {value:.4g}" for name, value in densities.point.items()], MOST_SHOWN)
             gap = f"the gap between the log densities is {densities.size:+.3g} from its usual value"
-            yield f"At {values}, {gap if math.isfinite(densities.size) else 'only one of them has a density'}."
+            yield (
+                f"At {values}, {gap if math.isfinite(densities.size) else 'only one of them has a density'}."
+            )
         else:
             changed = "" if self.has_same_parameters else "After the change of variables, "
             sentence = (
-                f"{changed}at {counted(densities.count, 'point')}, in the posterior and far from it, the log densities "
-                f"differ by a constant. Near the posterior, a change of {rounded_up(densities.resolution):g} would have shown."
+                f"{changed}at {counted(densities.count, 'point')}, in the posterior and far from it, the "
+                "log densities "
+                "differ by a constant. Near the posterior, a change of "
+                f"{rounded_up(densities.resolution):g} would have shown."
             )
             agreed = f" The generated quantities agree too: {listed(self.quantities)}."
             yield (
@@ -204,11 +208,15 @@ class Sameness(Result):
             return
         names = listed(list(by_variable(posteriors.names)))
         if self.by == "density":
-            yield f"The posteriors could not be compared closely: {[*posteriors.troubles, *posteriors.check.doubts][0]}."
+            yield (
+                "The posteriors could not be compared closely: "
+                f"{[*posteriors.troubles, *posteriors.check.doubts][0]}."
+            )
         elif self.verdict == "pass":
             size = rounded_up(posteriors.check.resolution)
             yield (
-                f"The posteriors of {names} agree. With {POWER:.0%} power, that rules out a shift of {size:g} sd and a "
+                f"The posteriors of {names} agree. With {POWER:.0%} power, that rules out a shift of "
+                f"{size:g} sd and a "
                 f"change of {percent(size)} in a width; more --samples would see less. The same model fails "
                 f"{BUDGET:.1%} of the time at most."
             )

@@ -100,11 +100,13 @@ def _obstacles(parts: Parts, point: Draws, flat: list[str], replicate_uses: Mapp
     reasons = {
         NO_OUTCOME.partition(":")[0]: not split.outcomes,
         f"the prior of {listed(flat)} is improper": flat,
-        f"{listed(missing)} has no replicate in `generated quantities`, such as {listed(missing[:1])}_rep": missing,
+        f"{listed(missing)} has no replicate in `generated quantities`, such as "
+        f"{listed(missing[:1])}_rep": missing,
         "a replicate is computed from the outcome itself": split.outcomes
         & set().union(*replicate_uses.values()),
         f"{at_lines(undecided)} could belong to the prior or to the likelihood": undecided,
-        f"the bounds or size of {listed(split.shaped_by_outcomes)} depend on the outcome": split.shaped_by_outcomes,
+        f"the bounds or size of {listed(split.shaped_by_outcomes)} depend on the "
+        "outcome": split.shaped_by_outcomes,
         "`transformed data` calls an `_rng`": parts.whole.executable.program.has_random_data,
     }
     return [reason for reason, holds in reasons.items() if holds] or parts.doubts(spread_out(point, 1))

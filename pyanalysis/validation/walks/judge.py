@@ -71,7 +71,8 @@ class Walks:
             lost = list(filter(None, series.lost))
             if len(lost) > MOST_LOST * series.count:
                 doubts.append(
-                    f"Stan could not walk from {len(lost):,} of {counted(series.count, 'simulation')}: {lost[0].reason}"
+                    f"Stan could not walk from {len(lost):,} of {counted(series.count, 'simulation')}: "
+                    f"{lost[0].reason}"
                 )
             elif series.moving_share < LEAST_MOVING:
                 doubts.append(f"only {percent(series.moving_share)} of the walks on the {side} moved at all")
@@ -86,7 +87,10 @@ class Walks:
         if len(undecided := _undecided(self.parts)) > 1:
             return f"some of {at_lines(undecided)} are prior and some likelihood"
         if self.fixed_outcomes:
-            return f"it draws from a posterior on purpose, as the fixed elements of {listed(self.fixed_outcomes)} suggest"
+            return (
+                "it draws from a posterior on purpose, as the fixed elements of "
+                f"{listed(self.fixed_outcomes)} suggest"
+            )
         return None
 
     def _against_the_prior(self, series: Series) -> str:
@@ -176,9 +180,15 @@ def _effect(series: Series, *, is_prior: bool) -> str:
     if is_clear and is_prior:
         return f"it is too {'wide' if is_too_high else 'narrow'} in {statistic.name}"
     if is_clear:
-        return f"it puts {statistic.name} too {'far from' if is_too_high else 'close to'} the middle of its prior"
+        return (
+            f"it puts {statistic.name} too {'far from' if is_too_high else 'close to'} the middle of its "
+            "prior"
+        )
     is_low = series.bets.each[0] < series.bets.each[len(series.scorer.statistics)]
-    return f"it finds the true values {'less' if is_low else 'more'} probable than it should, with no one variable to blame"
+    return (
+        f"it finds the true values {'less' if is_low else 'more'} probable than it should, with no one "
+        "variable to blame"
+    )
 
 
 def _undecided(parts: Parts) -> list[Term]:

@@ -66,7 +66,7 @@ class Scorer:
 
     @cached_property
     def _gathered(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """The columns of all the statistics in a row, with squares after values, and where each one's begin."""
+        """All the statistics' columns in a row, with squares after values, and where each one's begin."""
         parts = [np.add(it.columns, len(self.names) * it.is_spread) for it in self.statistics[1:]]
         return np.concatenate(parts), np.cumsum([0, *map(len, parts[:-1])])
 

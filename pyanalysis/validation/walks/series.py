@@ -73,7 +73,7 @@ class Series:
 
     @property
     def clearest(self) -> tuple[Statistic, bool, bool]:
-        """The variable's statistic with most against it, whether the program has it too high, and if that is clear."""
+        """The statistic with most against it, whether the program has it too high, and if that is clear."""
         statistics = self.scorer.statistics
         evidence = self.bets.each.reshape(2, -1)[:, 1:]
         # A whole variable is preferred to an element that shows little more.
