@@ -80,7 +80,7 @@ def test_commands(words, users_files, cli):
     part = ["beta-binomial", "kerrich"] if words == ("compare",) else []
     looser = ["--tolerance", "0.6"] if words[0] == "sbc" and "--tolerance" in words else []
     status, out, err = cli(*words, *part, *SHORTER.get(words[0], []), *looser)
-    assert status == 0 and out, out + err
+    assert status == (words[:2] == ("review", "examples/visits.stan")) and out, out + err  # it has a bug
 
 
 @pytest.mark.parametrize(
