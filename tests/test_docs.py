@@ -72,7 +72,7 @@ def users_files(tmp_path, monkeypatch):
         np.savetxt(name, posterior.draw(rng, 1000)["theta"], delimiter=",", header=header, comments="")
 
 
-@pytest.mark.parametrize("words", lines("pyanalysis"), ids=" ".join)
+@pytest.mark.parametrize("words", sorted(set(lines("pyanalysis")) - set(dict(quotes()))), ids=" ".join)
 def test_commands(words, users_files, cli):
     if "--draws" in words and "fit.nc" in words:
         pyanalysis.fit("dirichlet", "foletta", save="fit.nc", seed=0)
@@ -80,11 +80,11 @@ def test_commands(words, users_files, cli):
     part = ["beta-binomial", "kerrich"] if words == ("compare",) else []
     looser = ["--tolerance", "0.6"] if words[0] == "sbc" and "--tolerance" in words else []
     status, out, err = cli(*words, *part, *SHORTER.get(words[0], []), *looser)
-    assert status == (words[:2] == ("review", "examples/visits.stan")) and out, out + err  # it has a bug
+    assert status == 0 and out, out + err
 
 
 @pytest.mark.parametrize(
-    ("words", "quote"), list(quotes()), ids=lambda it: " ".join(it)[:50] * (type(it) is tuple)
+    ("words", "quote"), sorted(set(quotes())), ids=lambda it: " ".join(it)[:50] * (type(it) is tuple)
 )
 def test_quoted_output(words, quote, users_files, cli):
     assert quote in " ".join(" ".join(cli(*words)[1:]).split())

@@ -42,7 +42,7 @@ def bridged(**data):
 )
 def test_with_no_data_the_marginal_likelihood_is_one_whatever_the_priors_mass(sizes, log_mass):
     result = bridged(**sizes)
-    assert not result.doubts and "divided by that" in repr(result)
+    assert not result.doubts and "divided by that" in result.notes[0]
     assert [result.log_marginal, result.log_prior_mass] == pytest.approx(
         [0, log_mass], abs=4 * result.standard_error
     )
@@ -95,13 +95,16 @@ def test_factors_and_their_moves_with_the_prior_match_quadrature(root, cli):
     ).sum(axis=-1)
     spread += stats.gamma.logpdf(phi, 2, scale=5) + log_phi + np.log(6 / 35)
     files = [examples / name for name in ("visits_poisson.stan", "visits.stan", "visits.json")]
+    files.insert(2, MASSES.with_name("fixed_rate.stan"))
     status, out, _ = cli("evidence", *files, "--seed", 1, "--json")
-    first, second = json.loads(out)["models"]
+    first, second, null = json.loads(out)["models"]
     assert status == 0 and (first["log_prior_mass"], second["log_prior_mass"]) == (0, 0)
     assert first["log_bayes_factor"] == pytest.approx(
         exact(poisson) - exact(spread), abs=4 * first["log_bayes_factor_error"]
     )
     assert second["probability"] == pytest.approx(special.expit(-first["log_bayes_factor"]))
+    fixed = stats.poisson.logpmf(data["visits"], 1.5 * data["days"]).sum()
+    assert null["log_marginal"] == pytest.approx(fixed, abs=4 * null["standard_error"])
     (slope,) = (it for it in first["priors"] if it["parameter"] == "beta")
     # The log weights' sd is under 0.1, and there are over 1,000 effective draws.
     moves = [exact(poisson, sd) - exact(poisson) for sd in (0.5, 2)]

@@ -40,7 +40,7 @@ def awkward_data(**changes):
     [
         ("wide_slope_prior", r"the prior \(line 30\) is not the simulator's: it is too wide in beta"),
         ("probit_for_logit", r"the likelihood \(lines 17 and 18\) is not the simulator's: .*(beta|cuts)"),
-        ("log_lik_untruncated", r"log_lik \(line 23\) is not the model's likelihood .* lower rate"),
+        ("log_lik_untruncated", r"log_lik \(line 23\) is not the model's likelihood .* higher rate"),
         ("replicates_from_one_component", r"y_rep \(line 23\) is not drawn from the likelihood"),
     ],
 )

@@ -17,6 +17,7 @@ from pyanalysis.core.errors import InputError, RunError
 from pyanalysis.draws import Draws
 from pyanalysis.draws.rounding import Floats
 
+_AFTER_A_REJECTION = 100
 _NEWTON_KEEPS_CONSTANTS_UP_TO = (2, 39)
 
 
@@ -57,7 +58,11 @@ def _evaluated(
             names, found[part[: done.size]] = done.names, done.values[0]
             if not refusal and done.size < len(part):
                 raise RunError("Stan's output is incomplete. Is the disk full?")
-            waiting.append(part[done.size + 1 :])  # it stops at a rejected point
+            # It stops at a rejected point. Where there is one there are more, so the rest go in short runs.
+            rest = part[done.size + 1 :]
+            waiting += [
+                rest[start : start + _AFTER_A_REJECTION] for start in range(0, len(rest), _AFTER_A_REJECTION)
+            ]
     values = np.full((count, len(names)), np.nan)
     for part, rows_found in found.items():
         values[part.start : part.stop] = rows_found

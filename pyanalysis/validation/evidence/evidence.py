@@ -9,7 +9,8 @@ from typing import Any
 from pyanalysis.backends.runner import Runner
 from pyanalysis.backends.settings import Settings
 from pyanalysis.backends.stan.data import read_data
-from pyanalysis.backends.stan.programs import is_stan_file, users_program
+from pyanalysis.backends.stan.programs import Program, is_stan_file, users_program, variables_of
+from pyanalysis.backends.stan.source.syntax import blocks
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
 from pyanalysis.core.options import chosen_seed
@@ -52,7 +53,7 @@ def evidence(
         raise InputError(
             "Name one or more .stan files, and then their data: evidence A.stan B.stan DATA.json"
         )
-    models, values = [users_program(file) for file in files], read_data(data)
+    models, values = [_with_a_parameter(users_program(file)) for file in files], read_data(data)
     if len({model.name for model in models}) < len(models):
         models = [replace(model, name=str(Path(file))) for model, file in zip(models, files, strict=True)]
     splits = [split_of(model, outcome) for model in models]
@@ -68,3 +69,16 @@ def evidence(
     return Evidence(
         tuple(MarginalLikelihood.of(it, seed) for it in found), priors, doubts_of_the_counts(each)
     )
+
+
+def _with_a_parameter(program: Program) -> Program:
+    """A null model may have none, and then Stan would neither sample it nor give its constants."""
+    found, source, idle = blocks(program.source), program.source, " real<lower=0, upper=1> no_parameter; "
+    if variables_of(program)["parameters"]:
+        return program
+    if "parameters" in found:
+        place, text = found["parameters"].start + 1, idle
+    else:
+        before = [found[name].end for name in ("functions", "data", "transformed data") if name in found]
+        place, text = max(before, default=0), f" parameters {{{idle}}} "
+    return replace(program, source=source[:place] + text + source[place:])
