@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from pyanalysis.backends.protocol import DataRefused
+from pyanalysis.backends.runner import ProcessHung
 from pyanalysis.backends.stan.density import log_density
 from pyanalysis.backends.stan.points import of_variables, read_columns
 from pyanalysis.backends.stan.programs import Program
@@ -57,19 +58,28 @@ class Parts:
             return log_density(self.only(terms), points) - log_density(self.only([]), points)
 
     def fit(self, seed: np.random.SeedSequence, length: int, *, more: Collection[str] = ()) -> Draws:
-        """The parameters alone, as other variables can outnumber them a thousandfold."""
+        """The parameters alone, as other variables can outnumber them a thousandfold.
+
+        A chain that runs out of time, as one may from a bad start, is left out unless they all do.
+        """
+        target, kept = self.whole.switched(quiet=not more), {*self.parameters, *more, "lp__", "divergent__"}
         with progress(f"Fitting {self.name}", CHAINS) as advance:
 
-            def chain(chain_id: int) -> Draws:
-                target = self.whole.switched(quiet=not more)
+            def chain(chain_id: int) -> Draws | ProcessHung:
                 with target.workspace() as folder:
-                    target.run_chain(folder, chain_id, length, f"sig_figs={ALL_DIGITS}")
-                    advance(1)
-                    return read_columns(
-                        folder / "output.csv", {*self.parameters, *more, "lp__", "divergent__"}, length
-                    )
+                    try:
+                        target.run_chain(folder, chain_id, length, f"sig_figs={ALL_DIGITS}")
+                    except ProcessHung as hung:
+                        return hung
+                    finally:
+                        advance(1)
+                    return read_columns(folder / "output.csv", kept, length)
 
-            return Draws.join(self.whole.runner.map(chain, chain_ids(seed, CHAINS)))
+            chains = target.runner.map(chain, chain_ids(seed, CHAINS))
+        finished = [it for it in chains if isinstance(it, Draws)]
+        if not finished and isinstance(chains[0], ProcessHung):
+            raise chains[0]
+        return Draws.join(finished)
 
     def doubts(self, draws: Draws) -> list[str]:
         """Those of the text, and else those that the numbers at these few draws raise."""

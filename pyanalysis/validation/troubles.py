@@ -6,6 +6,7 @@ from pyanalysis.draws import Draws
 from pyanalysis.draws.chains import DIVERGENT
 from pyanalysis.draws.rounding import Floats
 from pyanalysis.stats.diagnostics import HIGHEST_RHAT, MOST_DIVERGENT, split_rhat
+from pyanalysis.validation.chains import CHAINS
 
 FEWEST_EFFECTIVE = 100
 """Draws a chain (Vehtari and others 2021)."""
@@ -23,7 +24,7 @@ def diagnostics(fit: Draws) -> dict[str, tuple[float, float]]:
         stickiness = (centred[..., 1:] * centred[..., :-1]).sum(axis=(1, 2)) / (centred**2).sum(axis=(1, 2))
         orders = (np.argsort(-sign)[: MOST_EXAMINED // 2] for sign in (split_rhat(series), stickiness))
         worst = np.union1d(*orders) if len(names) > MOST_EXAMINED else np.arange(len(names))
-        rhat = array_stats.rhat(series[worst])
+        rhat = array_stats.rhat(series[worst]) if fit.chains > 1 else split_rhat(series[worst])
         ess = np.fmin(
             array_stats.ess(series[worst]), array_stats.ess(series[worst], method="tail", prob=(0.05, 0.95))
         )
@@ -41,7 +42,9 @@ def troubles(fit: Draws, figures: dict[str, tuple[float, float]] | None = None) 
         max(figures, key=lambda name: figures[name][0]),
         min(figures, key=lambda name: figures[name][1]),
     )
-    found = []
+    found = [f"{CHAINS - fit.chains} of {CHAINS} chains ran out of time (--timeout allows more)"] * (
+        fit.chains < CHAINS
+    )
     if fit.divergences > MOST_DIVERGENT * fit.size:
         found.append(f"{fit.divergences:,} of {fit.size:,} draws diverged{_where_they_diverged(fit)}")
     if figures[apart][0] > HIGHEST_RHAT:

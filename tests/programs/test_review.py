@@ -141,3 +141,9 @@ def test_sbc_needs_no_simulator_and_no_log_lik(root):
     assert result.verdict == "pass" and result.has_log_likelihood
     with pytest.raises(InputError, match="visits has no replicate"):
         pyanalysis.sbc(stan=examples / "visits_poisson_fast.stan", stan_data=examples / "visits.json")
+
+
+def test_a_fit_that_never_ends_is_inconclusive(users_die):
+    data = {"sides": 2, "N": 1, "y": [1], "alpha": [1, 1], "trouble": 3}
+    result = pyanalysis.review(users_die, data, timeout=0.2, seed=1)
+    assert result.verdict == "inconclusive" and "the fit did not finish" in result.doubts[0]

@@ -11,6 +11,8 @@ from pyanalysis.core.results import Chart, Mark, Series
 from pyanalysis.core.verdicts import Verdict, verdict_of
 from pyanalysis.stats.bets import Bets
 
+NEVER_GENERATED = "it is never set, or `generated quantities` stops with an error"
+
 type Outcome = Verdict | Literal["skipped"]
 
 

@@ -1,6 +1,7 @@
 """Is `log_lik` the model's likelihood? They may differ only by a constant, which `~` drops."""
 
 import itertools
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,13 +15,16 @@ from pyanalysis.core.words import counted, listed
 from pyanalysis.draws import Draws
 from pyanalysis.draws.rounding import Floats
 from pyanalysis.validation.parts import NO_OUTCOME, Parts
-from pyanalysis.validation.review.check import Check, skipped
+from pyanalysis.validation.review.check import NEVER_GENERATED, Check, skipped
 from pyanalysis.validation.review.data import LOG_LIK, LeftOut
 
 ROUNDING = 1e-9
 """Of the log likelihood's size."""
 HARMLESS = 1e-4
-"""In log likelihood. Solvers and other ways to write a density differ by less, and LOO would not notice."""
+"""In log likelihood. Two ways to write one density differ by less, and LOO would not notice."""
+SOLVERS_SHARE = 0.05
+"""Of its range. A solver takes other steps with gradients, in the model, than without them."""
+_SOLVER = re.compile(r"ode_|dae|integrate_|algebra_solver|solve_")
 MOST_UNDECIDED = 8
 
 
@@ -42,6 +46,10 @@ def check_log_lik(
     read = (about or variable.assigned.all_uses()) & split.outcomes
     terms = split.likelihood_of(read) if read else split.likelihood
     elements = _elements(parts, variable, points)
+    worked = ~np.isnan(elements.values[0]).all(axis=1)
+    if elements.names and worked.mean() < 0.5:
+        return Check.of((), [f"{LOG_LIK} is NaN throughout: {NEVER_GENERATED}"], "nothing could be compared")
+    points, elements = rows(points, worked), rows(elements, worked)
     kept = elements.select([name for name in elements.names if name not in left_out.log_lik])
     if not kept.names:
         return skipped(f"all of {LOG_LIK} is of data that the model leaves out")
@@ -49,7 +57,9 @@ def check_log_lik(
     unset = [name for name in kept.names if not np.isfinite(kept.column(name)).all()]
     total = kept.select([name for name in kept.names if name not in unset]).values[0].sum(axis=1)
     likelihood, terms = _closest(parts, terms, points, total)
+    calls = variable.assigned.all_calls().union(*(term.flow.all_calls() for term in terms))
     allowed = HARMLESS + ROUNDING * np.abs(likelihood).max()
+    allowed += SOLVERS_SHARE * np.ptp(likelihood) * any(_SOLVER.match(call) for call in calls)
     summary = (
         f"over {counted(points.size, 'draw')}, {LOG_LIK} was held against {at_lines(terms)}, where a gap "
         "that "

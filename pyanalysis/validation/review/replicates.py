@@ -22,7 +22,7 @@ from pyanalysis.draws.chains import flat_name
 from pyanalysis.draws.rounding import Floats
 from pyanalysis.stats.bets import least_error, normal_quantiles
 from pyanalysis.validation.parts import NO_OUTCOME, Parts
-from pyanalysis.validation.review.check import Check, evidence_chart, skipped
+from pyanalysis.validation.review.check import NEVER_GENERATED, Check, evidence_chart, skipped
 from pyanalysis.validation.review.data import LeftOut
 from pyanalysis.validation.review.feedback import LARGEST_LOG_RATIO, Feedback, Replicate
 from pyanalysis.validation.review.nudges import Nudges
@@ -128,6 +128,10 @@ class _Pair:
         drawn = self._drawn(
             bases.with_values(np.repeat(pairs.reshape(2 * len(pairs), -1), EACH, axis=0)[None])
         )
+        if np.isnan(drawn[self.outcome.name]).all():
+            return Check.of(
+                (), [f"{name} is NaN throughout: {NEVER_GENERATED}"], f"{name} could not be tested"
+            )
         if flaw := self._flaw(drawn[self.outcome.name]):
             return Check.of(
                 [f"{name} (line {self.replicate.line}) {flaw}"],
@@ -234,7 +238,7 @@ class _Pair:
         """One that needs no statistics."""
         unset = np.array(np.isnan(values).all(axis=0))
         unset.flat[self.left_out.elements.get(self.outcome.name, [])] = False
-        if unset.any() and self.left_out.is_complete and not self._may_condition(unset):
+        if unset.any() and self.left_out.is_complete and not self._may_condition():
             first = flat_name(self.replicate.name, (np.argwhere(unset)[0] + 1).tolist())
             return f"is never set at {first}" + f" and {unset.sum() - 1:,} more" * bool(unset.sum() > 1)
         if self.outcome.declared.type == "int" and (np.nan_to_num(values, posinf=0, neginf=0) % 1).any():
@@ -243,10 +247,10 @@ class _Pair:
             )
         return None
 
-    def _may_condition(self, unset: np.ndarray) -> bool:
+    def _may_condition(self) -> bool:
         """The first values of a series may be predictors alone."""
         densities = [it for term in self.terms for it in term.flow.all_densities()]
-        return not unset.all() and any(self.outcome in it.arguments.all_uses() for it in densities)
+        return any(self.outcome in it.arguments.all_uses() for it in densities)
 
 
 def _how(test: Feedback) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from pyanalysis.backends.protocol import Simulator
-from pyanalysis.backends.runner import Runner
+from pyanalysis.backends.runner import ProcessHung, Runner
 from pyanalysis.backends.settings import Settings
 from pyanalysis.backends.stan.data import read_data
 from pyanalysis.backends.stan.points import of_variables, rows, spread_out
@@ -144,7 +144,12 @@ class _Run:
 
     def on_the_data(self, samples: int) -> None:
         parts, checks, started = self.parts, self.checks, time.monotonic()
-        self.fit = parts.fit(stream(self.seed, FIT), samples)
+        try:
+            self.fit = parts.fit(stream(self.seed, FIT), samples)
+        except ProcessHung as hung:
+            checks |= dict.fromkeys(("data", "log_lik", "replicates", "prior"), skipped("no chain finished"))
+            checks["sampler"] = Check.of((), [f"the fit {hung.how}"], "no chain finished")
+            return
         self.seconds = time.monotonic() - started
         checks["sampler"] = check_sampler(self.fit)
         draws = of_variables(self.fit, parts.parameters)
