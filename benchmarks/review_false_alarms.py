@@ -16,7 +16,7 @@ from pyanalysis.stats.bets import Bets
 from pyanalysis.validation.review.check import skipped
 
 RUNS = int(sys.argv[1]) if sys.argv[1:] else 2000
-SIMULATIONS, ROWS = 40, 15
+SIMULATIONS, ROWS = 32, 15
 
 verdicts, gains, play = Counter(), defaultdict(list), Bets.play
 

@@ -61,7 +61,8 @@ simulation = (
     cpu(lambda: walk(simulations=SIMULATIONS + 8))[0] - cpu(lambda: walk(simulations=8))[0]
 ) / SIMULATIONS
 print(
-    f"a fit in sbc {1000 * fit:.0f} ms; a simulation {1000 * simulation:.1f} ms, or 1/{fit / simulation:.0f}",
+    f"a fit in sbc {1000 * fit:.0f} ms; a simulation with its two on the prior {1000 * simulation:.1f} ms, "
+    f"or 1/{fit / simulation:.0f}",
     flush=True,
 )
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from stanio import dump_stan_json
 
 from pyanalysis.backends.stan.points import as_csv, read_columns
@@ -102,19 +101,13 @@ def _run(
 
 
 def generated(target: Target, points: Draws, variables: Collection[str]) -> Draws:
-    """These generated quantities at each point. The same call gives the same random numbers."""
+    """These generated quantities at each point, or NaN after an error. One call always draws the same."""
     target = target.switched(quiet=False)
     with target.workspace() as folder:
         (folder / "points.csv").write_text(as_csv(points))
         method = ["generate_quantities", f"fitted_params={folder}/points.csv"]
         target.run(folder, method, f"sig_figs={ALL_DIGITS}", iterations=points.size)
-        found = read_columns(folder / "output.csv", variables)
-    # Some versions of Stan leave out a row that raised an error, and then no row can be placed.
-    return (
-        found
-        if found.size == points.size
-        else found.with_values(np.full((1, points.size, len(found.names)), np.nan))
-    )
+        return read_columns(folder / "output.csv", variables, points.size)
 
 
 def written_start(start: Start, folder: Path, ending: str = "") -> str:

@@ -15,7 +15,7 @@ def check_simulator(walks: Walks) -> Check:
     summary += (
         f", but not on the prior alone, since {walks.no_prior}"
         if walks.no_prior
-        else " and on the prior alone"
+        else f", and {walks.prior.count if walks.prior else 0:,} on the prior alone"
     )
     findings, doubts = walks.findings, walks.doubts
     if not (findings or doubts) and math.isfinite(shift := max(it.least_shift for it in series.values())):

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 import numpy as np
 
@@ -21,6 +20,8 @@ from pyanalysis.validation.walks.scores import Scorer
 from pyanalysis.validation.walks.series import ROUND, Series
 
 PILOTS, PILOTS_IN_STAN = 64, 12
+PRIOR_PACE = 2
+"""Walks on the prior for each on the posterior. They cost far less, and a slip in a prior shows slowly."""
 MOST_LOST = 0.01
 LEAST_MOVING = 0.5
 COARSEST_SHIFT = 1.5
@@ -112,9 +113,12 @@ def has_unit_vector(parts: Parts) -> bool:
 def walk_from_the_truth(
     parts: Parts, simulate: Callable[[int], Simulation], most: int, risk: float, seed: np.random.SeedSequence
 ) -> Walks:
-    """`simulate` gives the simulation of each number from 1 on. Those after the `most` are for tuning."""
-    pilots = [simulate(most + number) for number in range(1, PILOTS + 1)]
-    simulation = lru_cache(2 * ROUND)(lambda number: _alike(parts, simulate(number), pilots[0]))
+    """`simulate` gives the simulation of each number from 1 on. The posterior gets `most` of them."""
+    pilots = [simulate(PRIOR_PACE * most + number) for number in range(1, PILOTS + 1)]
+
+    def simulation(number: int) -> Simulation:
+        return _alike(parts, simulate(number), pilots[0])
+
     pilots = [_alike(parts, pilot, pilots[0]) for pilot in pilots]
     scorer = Scorer.of(pilots[0].names, np.array([pilot.truth for pilot in pilots]))
 
@@ -150,10 +154,10 @@ def walk_from_the_truth(
             walks.posterior.advance(most)
             for it in walks.posterior.lost[len(walks.bounds.history) :]:
                 walks.bounds.play(np.array([bool(it and it.is_out_of_bounds) / MOST_LOST - 1]))
-            _catch_up(walks, walks.posterior.count, pilots)
+            _catch_up(walks, PRIOR_PACE * walks.posterior.count, pilots)
             advance(ROUND)
     if walks.findings and not walks.bounds.proved_at:
-        _find_where(walks, most, pilots)
+        _find_where(walks, most)
     return walks
 
 
@@ -164,11 +168,11 @@ def _catch_up(walks: Walks, count: int, pilots: Sequence[Simulation]) -> None:
         prior.advance(count)
 
 
-def _find_where(walks: Walks, most: int, pilots: Sequence[Simulation]) -> None:
-    """The fault is proved. As many walks again may show its side and its variable."""
-    limit = min(most, 2 * walks.posterior.count)
-    _catch_up(walks, limit, pilots)
-    series = walks.prior if walks.prior and walks.prior.is_refuted else walks.posterior
+def _find_where(walks: Walks, most: int) -> None:
+    """The fault is proved. As many walks again may show its variable."""
+    is_prior = walks.prior and walks.prior.is_refuted
+    series = walks.prior if walks.prior and is_prior else walks.posterior
+    limit = min(most * (PRIOR_PACE if is_prior else 1), 2 * series.count)
     while series.count < limit and not series.clearest[2]:
         series.advance(limit)
 
