@@ -4,8 +4,10 @@ import os
 import re
 import shutil
 import sys
+import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import platformdirs
@@ -15,6 +17,8 @@ from pyanalysis.backends.stan import conda_forge
 from pyanalysis.core.errors import RunError
 from pyanalysis.core.progress import say
 
+SECONDS_TRUSTED = 30
+"""Checking our install's files takes 0.15 s, and one command asks for it several times."""
 OUR_VERSION = "2.39"
 OLDEST_VERSION = (2, 36)  # the first with sum_to_zero_vector
 
@@ -51,6 +55,14 @@ def existing_toolchain() -> Toolchain | None:
 
 
 def toolchain() -> Toolchain:
+    choices = (os.environ.get("CMDSTAN"), os.environ.get("CONDA_PREFIX"), our_prefix())
+    found = _checked(choices, int(time.monotonic() / SECONDS_TRUSTED))
+    return found if found.stanc.exists() else _checked.__wrapped__(choices, 0)
+
+
+@lru_cache(maxsize=1)
+def _checked(choices: object, period: int) -> Toolchain:
+    """The arguments only say when to look again."""
     if found := existing_toolchain():
         return found
     _install(our_prefix())
