@@ -51,7 +51,7 @@ class Measured:
         ] * (not prior.is_one)
         side = "prior" if set(undecided) <= set(prior.terms) else "likelihood"
         why = f"In {name}, {at_lines(undecided)} counts as {side}, since the prior's mass is then 1."
-        return notes + [why] * bool(undecided)
+        return notes + [why] * bool(undecided and prior.is_one)
 
 
 def measured(

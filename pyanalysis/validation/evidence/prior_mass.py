@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pyanalysis.backends.runner import Runner
-from pyanalysis.backends.stan.points import declared_name
+from pyanalysis.backends.stan.points import declared_name, rows
 from pyanalysis.backends.stan.source.flow import Term, Variable
 from pyanalysis.backends.stan.source.gates import stand_ins
 from pyanalysis.backends.stan.source.split import Split, at_lines
+from pyanalysis.backends.stan.steps import stepped
 from pyanalysis.core.errors import RunError
 from pyanalysis.core.seeds import stream
 from pyanalysis.draws import Draws
@@ -61,7 +62,7 @@ def prior_mass(parts: Parts, seed: np.random.SeedSequence, length: int | None = 
     """A term that could be on either side goes where it leaves the prior a mass of 1."""
     split = parts.split
     with_them = _measured(parts, [*split.prior, *split.undecided], stream(seed, 0), length)
-    if not split.undecided or (with_them.is_one and not with_them.doubts):
+    if (with_them.is_one and not with_them.doubts) or not any(_counts(parts, it) for it in split.undecided):
         return with_them
     without = _measured(parts, split.prior, stream(seed, 1), length) if _has_priors(split) else with_them
     if without.is_one and not without.doubts and not split.censored:
@@ -81,6 +82,13 @@ def log_radial_mass(split: Split, draws: Draws) -> float:
             *count, size = draws.variable(variable.name).shape[2:]
             total += math.prod(count) * ((size / 2 - 1) * math.log(2) + math.lgamma(size / 2))
     return total
+
+
+def _counts(parts: Parts, term: Term) -> bool:
+    """Not if these data switch it off, or leave it a variable of size 0. A `reject` always may."""
+    points = rows(stepped(parts.whole.switched(quiet=True), [2] * 8, parts.parameters))
+    is_reject = term.flow.uses == term.conditions.uses and not term.flow.densities
+    return is_reject or bool(parts.value([term], points).any())
 
 
 def _has_priors(split: Split) -> bool:
