@@ -4,7 +4,8 @@ BIN := .venv/bin
 RUN := $(BIN)/pyanalysis
 BENCHMARKS := softmax_speed softmax_reference deep_run commands dice_speed reading_speed sbc_speed sbc_memory \
 	false_alarms correct_samplers many_parameters bridge_error dice_error_rates question_error_rates sbc_false_alarms sbc_fitters \
-	review_speed review_false_alarms same_speed evidence_error
+	review_speed review_false_alarms same_speed evidence_error battery_speed battery_error_rates \
+	battery_against_long_chains
 
 # DATA is one argument whatever it holds, so it travels in the environment, not in the command's text.
 export GIVEN_DATA := $(value DATA)
@@ -80,7 +81,7 @@ lint: .venv/installed-lint ## Check style, types and the direction of imports
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: setup ## Measure every figure in docs/benchmarks.md (about an hour); ARGS=NAME for one script
+bench: setup ## Measure every figure in docs/benchmarks.md (about two hours); ARGS=NAME for one script
 	@for name in $(or $(ARGS),$(BENCHMARKS)); do \
 		echo "== $$name"; OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/$$name.py || exit; \
 	done

@@ -94,7 +94,7 @@ class Audit(Result):
                 [
                     row.name,
                     row.kind,
-                    f"{row.draws:,}" if row.draws else "–",
+                    f"{row.draws:,}",
                     str(row.rates[OURS]),
                     str(row.inconclusive),
                     *(str(row.rates.get(r, "–")) for r in RULES[1:]),
@@ -107,18 +107,30 @@ class Audit(Result):
         headline = (
             f"pyanalysis caught {self.caught(OURS)} of {counted(len(self.faults), 'planted fault')} in at "
             f"least {RELIABLE:.0%} of their runs, with {counted(alarms.rejected, 'false alarm')} in "
-            f"{alarms.runs:,} correct runs. The best rule in common use ({best}) caught {self.caught(best)}."
+            f"{alarms.runs:,} correct runs."
         )
+        if in_draws := sum(best in row.rates for row in self.faults):
+            headline += (
+                f" The best rule in common use ({best}) caught {self.caught(best)} of the {in_draws} that "
+                "are in draws."
+            )
         reading = (
             "Every rule saw the same draws. Only a fail is our catch. Chains that mix badly are "
             "inconclusive instead, which has its own column and is no pass. Our false alarms are budgeted at "
             f"{BUDGET} a run. The other rules do not test Bayes factors or programs."
         )
-        caught = table("Runs rejected, with 95% intervals", [*self.faults, self.false_alarms])
-        curve = [table("Power against the size of one fault", list(self.narrowings.values()))] * bool(
-            self.narrowings
-        )
-        return Description(headline, [reading, caught, *curve])
+        bugs = [
+            [row.name, str(row.rates[OURS]), str(row.inconclusive)]
+            for row in self.faults
+            if row.kind == "program"
+        ]
+        others = [row for row in self.faults if row.kind != "program"]
+        tables = [
+            table("Runs rejected, with 95% intervals", [*others, self.false_alarms]),
+            Table("Bugs in Stan programs, for `review`", ["bug", "failed", "inconclusive"], bugs),
+            table("Power against the size of one fault", list(self.narrowings.values())),
+        ]
+        return Description(headline, [reading, *(it for it in tables if it.rows)])
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -66,8 +66,7 @@ def check(
     of independent exact draws. With either kind of draws, the parameters' dependence is tested too, and
     `derived` adds quantities of your own, such as `{"log likelihood": lambda draws: ...}`. It may also
     be one of the battery's targets, or its name, such as `"funnel"`. The draws are then a bare array.
-    `derived` adds quantities of your own, such as `{"log likelihood": lambda draws: ...}`. For a `.stan`
-    file, the reference may be another, whose posterior must agree in the names that they share.
+    For a `.stan` file it may be another, whose posterior must agree in the names that they share.
     """
     seed, names = chosen_seed(seed), renames(rename)
     wanted, allowed = chosen_size(resolution, "--resolution"), chosen_size(tolerance, "--tolerance")
@@ -75,15 +74,14 @@ def check(
         raise InputError("The sampler comes first and the reference second: check(sampler, reference).")
     if reference is None or (sampler is None) == (numpyro is None):
         raise InputError("Give one sampler and a reference: check(sampler, reference).")
-    target = _named_target(reference)
-    truth = Reference.of_target(target, derived) if target else as_reference(reference, dict(derived or {}))
     settings, runner = Settings(warmup, adapt_delta, timeout, algorithm), Runner(jobs)
     poor: list[str] = []
     if is_stan_file(reference):
         if not is_stan_file(sampler):
             raise InputError("A Stan program as the reference goes with another as the sampler.")
         reference, poor = program_reference(reference, sampler, data, runner, settings, wanted, seed)
-    truth = as_reference(reference, dict(derived or {}))
+    target = _named_target(reference)
+    truth = Reference.of_target(target, derived) if target else as_reference(reference, dict(derived or {}))
     if numpyro is not None:
         sampler, data = numpyro, data or {}
     is_file = isinstance(sampler, str | os.PathLike)
