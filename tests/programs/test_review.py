@@ -62,7 +62,14 @@ def test_a_correct_program_passes_though_its_replicates_break_the_datas_bounds(t
 @pytest.mark.parametrize(
     ("changes", "options", "check", "verdict", "words"),
     [
-        ({"last": 7}, {}, "data", "fail", "y[8] never moves the density (line 14), though y_rep counts it"),
+        (
+            {"last": 7},
+            {},
+            "data",
+            "fail",
+            "y[8] never moves the density (line 14), though y_rep counts it: if that is on purpose, say "
+            "--held-out 'y[8]'",
+        ),
         ({"last": 7, "one_short": 1}, {}, "data", "inconclusive", "y[8] never moves"),
         ({"last": 6, "counts_all": 1}, {"held_out": "y[8]"}, "data", "fail", "y[7] never moves"),
         ({"last": 6, "counts_all": 1}, {"held_out": "y[7:8]"}, "log_lik", "pass", "leaving aside"),
@@ -120,7 +127,7 @@ def test_stans_errors_point_at_the_users_line():
     [
         ({"outcome": "z"}, "z is not"),
         ({"replicate": "y=z"}, "as y=y_rep"),
-        ({"held_out": "y[1,2]"}, "does not fit y"),
+        ({"held_out": "y[9]"}, "does not fit y"),
         ({"simulator": lambda rng: ({"a": rng.normal()}, awkward_data())}, "no true value for b"),
     ],
 )
@@ -147,3 +154,9 @@ def test_a_fit_that_never_ends_is_inconclusive(users_die):
     data = {"sides": 2, "N": 1, "y": [1], "alpha": [1, 1], "trouble": 3}
     result = pyanalysis.review(users_die, data, timeout=0.2, seed=1)
     assert result.verdict == "inconclusive" and "the fit did not finish" in result.doubts[0]
+
+
+@pytest.mark.parametrize("missing", ["NA", None])
+def test_a_missing_value_in_the_data_is_bad_input(missing):
+    with pytest.raises(InputError, match="numbers alone, and x has"):
+        pyanalysis.review(AWKWARD, awkward_data(x=[1.0] * 7 + [missing]))

@@ -42,7 +42,7 @@ def test_an_honest_rewrite_passes(rewrite):
         (AFTER, "no_jacobian", "the priors differ, and so do the gradients of sigma$"),
         (AFTER, "cut_off", "before.stan allows values of the parameters that after.stan forbids"),
         (AFTER, "other_signal", "the generated quantity signal"),
-        (RESCALED, "no_jacobian", "the priors differ, as when a Jacobian is missing"),
+        (RESCALED, "no_jacobian", "the priors differ, or a Jacobian is missing"),
         (RESCALED, "dropped_row", "the likelihoods differ"),
     ],
 )

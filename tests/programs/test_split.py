@@ -198,6 +198,18 @@ def test_a_replicate_is_paired_only_when_that_is_certain(generated, found):
             "",
             "censored",
         ),
+        (
+            "for (n in 1:N) if (k[n]) y[n] ~ weibull(2, s); else target += -square(y[n] / s);",
+            "",
+            "k may be part",
+        ),
+        (
+            "for (n in 1:N) if (k[n]) y[n] ~ normal(mu, s); else target += normal_lpdf(0 | mu, s);",
+            "",
+            "k may be part",
+        ),
+        ("for (n in 1:N) target += k[n] ? normal_lpdf(y[n] | mu, s) : -s;", "", "k may be part"),
+        ("for (n in 1:N) if (k[n]) y[n] ~ normal(mu, s); else y[n] ~ cauchy(mu, s);", "", None),
         ("y ~ normal(mu, s * spread);", "real spread = sd(y);", "summary of y"),
         ("for (n in 1:N) target += normal_lpdf(y[n] | mu * w[n], s) - log1p(w[n] * s);", "", None),
     ],

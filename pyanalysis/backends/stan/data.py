@@ -31,16 +31,25 @@ def read_data(data: Mapping[str, Any] | PathLike | None) -> dict[str, Any]:
 
 def as_arrays(data: Mapping[str, Any]) -> dict[str, Any]:
     """Lists of numbers as arrays, which are far quicker to write again. Tuples stay as they are."""
-    return {name: _array(value) for name, value in data.items()}
+    return {name: _array(name, value) for name, value in data.items()}
 
 
-def _array(value: Any) -> Any:
+def _array(name: str, value: Any) -> Any:
     if isinstance(value, tuple | dict):
         return value
     try:
         array = np.asarray(value)
-        # CmdStan also takes "NaN" and "Inf" in quotes.
-        array = array.astype(float) if array.dtype.kind == "U" else array
-    except ValueError:
+    except ValueError:  # rows of unlike length, which Stan will name
         return value
-    return array if array.dtype.kind in "biuf" else value
+    if array.dtype.kind in "biuf":
+        return array
+    if array.dtype.kind == "c" or any(isinstance(it, tuple | dict) for it in array.flat):
+        return value
+    for element in array.ravel().tolist():
+        try:
+            float(element)  # CmdStan also takes "NaN" and "Inf" in quotes
+        except (TypeError, ValueError):
+            raise InputError(
+                f"Stan's data hold numbers alone, and {name} has {json.dumps(element, default=str)}."
+            ) from None
+    return array.astype(float)

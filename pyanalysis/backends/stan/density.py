@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from pyanalysis.draws import Draws
 from pyanalysis.draws.rounding import Floats
 
 _AFTER_A_REJECTION = 100
+_SECONDS_FOR_NEWTON = 0.5
 _NEWTON_KEEPS_CONSTANTS_UP_TO = (2, 39)
 
 
@@ -123,14 +125,24 @@ def dropped_constant(target: Target, draws: Draws) -> float:
 
 
 def _full_log_density(target: Target, parameters: Mapping[str, Any]) -> float:
-    """NaN if Stan stops before it says, as it does at any error in the generated quantities."""
-    target = target.switched(quiet=False)
-    with target.workspace() as folder:
-        (folder / "start.json").write_text(dump_stan_json(parameters))
-        method = ["optimize", "algorithm=newton", "jacobian=1", "iter=1", "save_iterations=1"]
-        try:
-            target.run(folder, [*method, f"init={folder}/start.json"], f"sig_figs={ALL_DIGITS}")
-        except ProcessFailed as error:
-            if isinstance(error, ProcessHung) or not (folder / "output.csv").exists():
-                raise
-        return float(next(iter(read_columns(folder / "output.csv", ["lp__"]).values.ravel()), np.nan))
+    """NaN if Stan stops before it says, as it does at any error in the generated quantities.
+
+    It says before its first step, which is cut short: that can be slow, or lead into an endless loop.
+    """
+    for timeout in (min(_SECONDS_FOR_NEWTON, target.settings.timeout), target.settings.timeout):
+        brief = replace(target, settings=replace(target.settings, timeout=timeout)).switched(quiet=False)
+        with brief.workspace() as folder:
+            (folder / "start.json").write_text(dump_stan_json(parameters))
+            (folder / "output.csv").touch()
+            method = ["optimize", "algorithm=newton", "jacobian=1", "iter=1", "save_iterations=1"]
+            failure = None
+            try:
+                brief.run(folder, [*method, f"init={folder}/start.json"], f"sig_figs={ALL_DIGITS}")
+            except ProcessFailed as error:
+                failure = error
+            lines = re.findall(r"^[^#\n].*\n", (folder / "output.csv").read_text(), re.MULTILINE)
+        if len(lines) > 1:
+            return float(lines[1].partition(",")[0])
+        if not isinstance(failure, ProcessHung):
+            return np.nan
+    raise failure or RunError("Stan's optimiser gave no density.")

@@ -79,6 +79,8 @@ def load_program(file: PathLike) -> Program:
     path = Path(file).expanduser()
     if not path.is_file():
         raise InputError(f"There is no Stan program at {path}.")
+    if path.suffix.lower() == ".json":
+        raise InputError(f"{path.name} looks like data. The Stan program comes first, and then its data.")
     source = path.read_text(encoding="utf-8-sig", errors="replace")
     whole = source
     if "#include" in source:

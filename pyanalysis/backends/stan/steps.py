@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from stanio import dump_stan_json
 
+from pyanalysis.backends.runner import ProcessFailed
 from pyanalysis.backends.stan.points import as_csv, read_columns
 from pyanalysis.backends.stan.sampling import ALL_DIGITS, Target
 from pyanalysis.draws import Draws
@@ -106,7 +108,12 @@ def generated(target: Target, points: Draws, variables: Collection[str]) -> Draw
     with target.workspace() as folder:
         (folder / "points.csv").write_text(as_csv(points))
         method = ["generate_quantities", f"fitted_params={folder}/points.csv"]
-        target.run(folder, method, f"sig_figs={ALL_DIGITS}", iterations=points.size)
+        try:
+            target.run(folder, method, f"sig_figs={ALL_DIGITS}", iterations=points.size)
+        except ProcessFailed as error:
+            if "doesn't generate any" not in error.output:  # as when they all have size 0
+                raise
+            return Draws((), np.empty((1, points.size, 0)))
         return read_columns(folder / "output.csv", variables, points.size)
 
 

@@ -52,7 +52,10 @@ def log_integral(
 
     standard = solve_triangular(root, (held - centre).T, lower=True).T
     at_draws = log_ratio(heights[:, length // 2 :].ravel(), mirrored, standard).reshape(chains, -1)
-    return _bridge(at_draws, log_ratio(ahead, behind, fresh))
+    if not np.isfinite(at_draws).all():
+        raise RunError("Bridge sampling needs a finite density at every draw, and these have none.")
+    with np.errstate(invalid="ignore"):
+        return _bridge(at_draws, log_ratio(ahead, behind, fresh))
 
 
 def _bridge(at_draws: Floats, at_fresh: Floats) -> Estimate:

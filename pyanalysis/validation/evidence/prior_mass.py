@@ -107,7 +107,10 @@ def _measured(
         found = integrated(target, seed, [variable.name for variable in gone], length)
     except RunError as error:
         return PriorMass(
-            math.nan, math.nan, terms, [f"the prior cannot be sampled: {str(error).split('. ')[0]}"]
+            math.nan,
+            math.nan,
+            terms,
+            [f"the prior cannot be sampled: {str(error).split('. ')[0].rstrip('.')}"],
         )
     log_mass = found.estimate.value - log_radial_mass(parts.split, found.draws)
     doubts = [f"the prior's mass cannot be measured, since {doubt}" for doubt in found.doubts[:1]]

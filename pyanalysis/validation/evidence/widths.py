@@ -13,12 +13,14 @@ from pyanalysis.backends.stan.source.flow import Density, Term, Variable
 from pyanalysis.backends.stan.source.syntax import spelling
 from pyanalysis.draws import Draws
 from pyanalysis.draws.rounding import Floats
-from pyanalysis.stats.diagnostics import HIGHEST_PARETO_K, pareto_k
+from pyanalysis.stats.diagnostics import pareto_k
 from pyanalysis.validation.evidence.bridge import DOMINANT
 from pyanalysis.validation.evidence.measure import Measured
 from pyanalysis.validation.parts import Parts
 
 MOST_DRAWS = 4000
+FINITE_VARIANCE = 0.5
+"""The highest Pareto k. Beyond it, the changed prior may well be improper."""
 _LOCATION = dict.fromkeys(("normal", "cauchy", "logistic", "double_exponential", "gumbel"), 0) | {
     "student_t": 1
 }
@@ -92,5 +94,5 @@ def _log_mean(log_weights: Floats) -> float:
     if not np.isfinite(top := log_weights.max()):
         return math.nan
     weights = np.exp(log_weights - top)
-    is_carried_by_few = weights.max() > DOMINANT * weights.mean() and pareto_k(weights) > HIGHEST_PARETO_K
+    is_carried_by_few = weights.max() > DOMINANT * weights.mean() and pareto_k(weights) > FINITE_VARIANCE
     return math.nan if is_carried_by_few else float(top + np.log(weights.mean()))

@@ -84,7 +84,9 @@ def _held_out(given: Sequence[str], parts: Parts) -> dict[str, NDArray[np.intp]]
             raise InputError(f"--held-out takes some of the data, as y, y[3] or y[91:100], not {text!r}.")
         shape = np.shape(parts.whole.data[named[1]])
         axes = [axis.partition(":") for axis in (named[2] or "").split(",") if named[2]]
-        if len(axes) > len(shape) or any(":" in end for *_, end in axes):
+        ends = [[int(it) for it in re.findall(r"\d+", "".join(axis))] for axis in axes]
+        is_outside = any(not 1 <= it <= size for axis, size in zip(ends, shape, strict=False) for it in axis)
+        if len(axes) > len(shape) or is_outside or any(":" in end for *_, end in axes):
             raise InputError(f"--held-out {text} does not fit {named[1]}, whose shape is {shape}.")
         chosen = [
             slice(int(first or 1) - 1, int((last if colon else first) or 0) or None)
@@ -158,7 +160,17 @@ def _in_words(parts: Parts, usage: Usage, counters: Sequence[str]) -> str:
     where = f" ({at_lines(terms)})" if terms else ""
     them = "it" if is_one else "them"
     though = f", though {listed(counters)} count{'s' * (len(counters) == 1)} {them}" if counters else ""
-    return f"{what} the density{where}{though}: if that is on purpose, say --held-out {name}"
+    return f"{what} the density{where}{though}: if that is on purpose, say --held-out {_as_option(usage)}"
+
+
+def _as_option(usage: Usage) -> str:
+    """Just those elements, where they make a block. The bare name would excuse any others too."""
+    places = np.transpose(np.unravel_index(usage.unused, usage.values.shape or (1,))) + 1
+    first, last = places.min(axis=0), places.max(axis=0)
+    if len(places) == usage.tried or np.prod(last - first + 1) != len(places):
+        return usage.outcome.name
+    ranges = (f"{a}:{b}" if a < b else str(a) for a, b in zip(first, last, strict=True))
+    return f"'{usage.outcome.name}[{','.join(ranges)}]'"
 
 
 def _summary(usage: Usage) -> str:

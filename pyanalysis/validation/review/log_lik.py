@@ -42,7 +42,7 @@ def check_log_lik(
     densities = variable.assigned.all_densities()
     about = set().union(*(observed(it) for it in densities if not it.is_tail)) - split.outline.sizes
     if about and not about & split.outcomes:
-        return skipped(f"{LOG_LIK} is of {listed(names(about))}, which the model does not fit")
+        return skipped(f"{LOG_LIK} is of {listed(names(about))}, which is no outcome")
     read = (about or variable.assigned.all_uses()) & split.outcomes
     terms = split.likelihood_of(read) if read else split.likelihood
     elements = _elements(parts, variable, points)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -80,7 +81,8 @@ class Nudges:
             nudges = replace(
                 self, each=[replace(it, steps=it.steps * f) for it, f in zip(self.each, factors, strict=True)]
             )
-        return replace(self, each=[it for it, size in zip(nudges.each, felt, strict=True) if not size < 1e-6])
+        is_felt = (np.nan_to_num(np.abs([up, down]), posinf=0) > 1e-4).any(axis=0)
+        return replace(self, each=list(compress(nudges.each, is_felt)))
 
     def _legal(self, points: Floats) -> Floats:
         """Back onto a simplex, a sphere or the symmetric matrices."""

@@ -58,7 +58,7 @@ class ChangeOfVariables:
         side = side_in_words(
             old, new, gaps.gap, (ours - theirs) * (1 if source_is_new else -1), gaps.allowed.max()
         )
-        hint = ", as when a Jacobian is missing" * ("priors" in side)
+        hint = ", or a Jacobian is missing" * ("priors" in side)
         return agreement.failing(f"after the change of variables, {side}{hint}", gaps, row)
 
     def _at(self, number: int, start: Start, size: int) -> tuple[Draws, float, float] | None:

@@ -12,7 +12,8 @@ from pyanalysis.backends.settings import Settings
 from pyanalysis.backends.stan.points import of_variables, read_columns, spread_out
 from pyanalysis.backends.stan.programs import Program, load_program, variables_of
 from pyanalysis.backends.stan.sampling import ALL_DIGITS, SEEDS, Target
-from pyanalysis.backends.stan.source.flow import names
+from pyanalysis.backends.stan.source.flow import Variable, names
+from pyanalysis.backends.stan.source.replicates import is_direct, why_not_fed_back
 from pyanalysis.backends.stan.source.split import at_lines
 from pyanalysis.backends.stan.steps import stepped
 from pyanalysis.core.errors import InputError
@@ -66,9 +67,7 @@ def from_own_prior(program: Program, data: Mapping[str, Any]) -> Callable[[np.ra
     start = stepped(target, [2], parts.parameters)
     replicates = paired(parts, start, {})
     flat = improper(parts)
-    reasons = _obstacles(
-        parts, start, flat, {it.name: rep.assigned.all_uses() for it, rep in replicates.items()}
-    )
+    reasons = _obstacles(parts, start, flat, replicates)
     if not reasons:
         pilot = Parts(prior, parts.split).fit(stream(0), FIRST_LENGTH)
         reasons = [f"Stan cannot draw from its prior reliably: {trouble}" for trouble in troubles(pilot)]
@@ -93,17 +92,22 @@ def from_own_prior(program: Program, data: Mapping[str, Any]) -> Callable[[np.ra
     return simulate
 
 
-def _obstacles(parts: Parts, point: Draws, flat: list[str], replicate_uses: Mapping[str, set]) -> list[str]:
+def _obstacles(
+    parts: Parts, point: Draws, flat: list[str], replicates: Mapping[Variable, Variable]
+) -> list[str]:
     split = parts.split
-    missing = [name for name in names(split.outcomes) if name not in replicate_uses]
+    missing = names(split.outcomes - set(replicates))
+    indirect = names(it for it in split.outcomes if not is_direct(split, it))
+    read = set().union(*(it.assigned.all_uses() for it in replicates.values()))
     undecided = [term for term in split.undecided if term.flow.all_uses("parameters")]
     reasons = {
         NO_OUTCOME.partition(":")[0]: not split.outcomes,
         f"the prior of {listed(flat)} is improper": flat,
+        f"the likelihood is of a function of {listed(indirect)}": indirect,
+        **{reason: True for it in replicates if (reason := why_not_fed_back(split, it, replicates))},
         f"{listed(missing)} has no replicate in `generated quantities`, such as "
         f"{listed(missing[:1])}_rep": missing,
-        "a replicate is computed from the outcome itself": split.outcomes
-        & set().union(*replicate_uses.values()),
+        "a replicate is computed from the outcome itself": split.outcomes & read,
         f"{at_lines(undecided)} could belong to the prior or to the likelihood": undecided,
         f"the bounds or size of {listed(split.shaped_by_outcomes)} depend on the "
         "outcome": split.shaped_by_outcomes,

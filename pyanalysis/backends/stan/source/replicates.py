@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Mapping
 
-from pyanalysis.backends.stan.source.flow import Variable, names
-from pyanalysis.backends.stan.source.split import Split
+from pyanalysis.backends.stan.source.flow import Term, Variable, names
+from pyanalysis.backends.stan.source.split import Split, observed
 from pyanalysis.core.words import listed
 
 _SURELY = r"rep(s|licate[sd]?)?|ppc"
@@ -69,6 +69,7 @@ def why_not_fed_back(split: Split, outcome: Variable, fed: Collection[Variable])
         and variable.assigned.calls & _SUMMARIES
         and variable.is_scalar | (not is_direct(split, outcome))
     ]
+    indicators = set().union(*(_indicators(split, term, outcome) for term in (*terms, *split.undecided)))
     reasons = {
         f"no line of the model holds {outcome.name}": not terms,
         f"its likelihood is also that of {listed(names(others))}": others,
@@ -76,6 +77,20 @@ def why_not_fed_back(split: Split, outcome: Variable, fed: Collection[Variable])
         f"some of {outcome.name} is censored": any(
             it.is_tail and outcome in it.variate.all_values() for it in densities
         ),
+        f"{listed(names(indicators))} may be part of the outcome, as a flag for censoring is": indicators,
         f"{listed(names(summaries))} holds a summary of {outcome.name}": summaries,
     }
     return next((reason for reason, holds in reasons.items() if holds), None)
+
+
+def _indicators(split: Split, term: Term, outcome: Variable) -> set[Variable]:
+    """Other data that choose between a density of the outcome and something else."""
+    has_density = any(outcome in observed(it) and not it.is_tail for it in term.flow.all_densities())
+    choosing = set() if has_density else term.conditions.all_uses("data")
+    whole = {it for it in term.flow.all_values("data") if it.declared.type == "int" or not has_density}
+    return {it for it in (choosing | whole) - split.outcomes if not it.is_scalar and _may_be_a_flag(it, term)}
+
+
+def _may_be_a_flag(variable: Variable, term: Term) -> bool:
+    """A real predictor reaches a term by way of a linear predictor, and a flag stands in it directly."""
+    return variable.declared.type == "int" or variable in term.flow.values | term.conditions.all_uses()

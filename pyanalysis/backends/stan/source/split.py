@@ -120,7 +120,11 @@ class Split:
     @property
     def _mixed(self) -> list[Term]:
         def has_missing_values(density: Density) -> bool:
-            return any(not self.priors_of(it) for it in density.variate.all_values("parameters"))
+            """A single bounded parameter beside the outcome is a shift, as in `rt - delay`."""
+            beside = density.variate.all_values("parameters")
+            return any(
+                not self.priors_of(it) and not (it.is_scalar and it.declared.constraints) for it in beside
+            )
 
         return [
             term
