@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from pyanalysis.draws import Draws
 from pyanalysis.draws.rounding import Floats
 
 _AFTER_A_REJECTION = 100
-_SECONDS_FOR_NEWTON = 0.5
+_SECONDS_FOR_NEWTON, _FEWEST_POINTS = 1, 3
 _NEWTON_KEEPS_CONSTANTS_UP_TO = (2, 39)
 
 
@@ -106,11 +107,12 @@ def dropped_constant(target: Target, draws: Draws) -> float:
         return 0.0
     points = of_variables(rows(draws), target.executable.variables["parameters"])
     sampled = log_density(target, points, jacobian=True)
-    starts = [as_values(points, row) for row in range(points.size)]
-    gaps = np.array(target.runner.map(lambda start: _full_log_density(target, start), starts)) - sampled
+    starts: list[Mapping[str, Any]] = [as_values(points, row) for row in range(points.size)]
+    gaps = _full_log_densities(target, starts) - sampled
     if not (is_found := np.isfinite(gaps)).any():
         raise RunError(
-            f"Stan stops with an error in the generated quantities of {program.name} at every draw tried."
+            f"Cannot recover the constants that `~` drops: Stan's optimiser stops on {program.name} at "
+            "every draw tried."
         )
     gaps, rounding = gaps[is_found], 1e-6 + 1e-12 * np.abs(sampled[is_found]).max()
     # In a CmdStan newer than we know, no gap at all could mean that Newton's method drops them too.
@@ -124,25 +126,26 @@ def dropped_constant(target: Target, draws: Draws) -> float:
     return float(np.median(gaps))
 
 
-def _full_log_density(target: Target, parameters: Mapping[str, Any]) -> float:
-    """NaN if Stan stops before it says, as it does at any error in the generated quantities.
+def _full_log_densities(target: Target, starts: list[Mapping[str, Any]]) -> Floats:
+    """Newton's step may land where the program never ends, so each gets little time unless all need more."""
+    hurried = replace(
+        target, settings=replace(target.settings, timeout=min(_SECONDS_FOR_NEWTON, target.settings.timeout))
+    )
+    found = np.array(target.runner.map(partial(_full_log_density, hurried), starts))
+    missing = np.flatnonzero(np.isnan(found))[: max(0, _FEWEST_POINTS - np.isfinite(found).sum())]
+    found[missing] = target.runner.map(partial(_full_log_density, target), [starts[i] for i in missing])
+    return found
 
-    It says before its first step, which is cut short: that can be slow, or lead into an endless loop.
-    """
-    for timeout in (min(_SECONDS_FOR_NEWTON, target.settings.timeout), target.settings.timeout):
-        brief = replace(target, settings=replace(target.settings, timeout=timeout)).switched(quiet=False)
-        with brief.workspace() as folder:
-            (folder / "start.json").write_text(dump_stan_json(parameters))
-            (folder / "output.csv").touch()
-            method = ["optimize", "algorithm=newton", "jacobian=1", "iter=1", "save_iterations=1"]
-            failure = None
-            try:
-                brief.run(folder, [*method, f"init={folder}/start.json"], f"sig_figs={ALL_DIGITS}")
-            except ProcessFailed as error:
-                failure = error
-            lines = re.findall(r"^[^#\n].*\n", (folder / "output.csv").read_text(), re.MULTILINE)
-        if len(lines) > 1:
-            return float(lines[1].partition(",")[0])
-        if not isinstance(failure, ProcessHung):
-            return np.nan
-    raise failure or RunError("Stan's optimiser gave no density.")
+
+def _full_log_density(target: Target, parameters: Mapping[str, Any]) -> float:
+    """NaN if Stan stops before it says, as it does at any error in the generated quantities."""
+    target = target.switched(quiet=False)
+    with target.workspace() as folder:
+        (folder / "start.json").write_text(dump_stan_json(parameters))
+        method = ["optimize", "algorithm=newton", "jacobian=1", "iter=1", "save_iterations=1"]
+        try:
+            target.run(folder, [*method, f"init={folder}/start.json"], f"sig_figs={ALL_DIGITS}")
+        except ProcessFailed as error:
+            if isinstance(error, ProcessHung) or not (folder / "output.csv").exists():
+                return np.nan
+        return float(next(iter(read_columns(folder / "output.csv", ["lp__"]).values.ravel()), np.nan))
