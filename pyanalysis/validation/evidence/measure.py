@@ -50,7 +50,7 @@ class Measured:
             "The marginal likelihood is divided by that."
         ] * (not prior.is_one)
         side = "prior" if set(undecided) <= set(prior.terms) else "likelihood"
-        why = f"In {name}, {at_lines(undecided)} counts as {side}, since the prior's mass is then 1."
+        why = f"We read {at_lines(undecided)} of {name} as {side}, since the prior's mass is then 1."
         return notes + [why] * bool(undecided and prior.is_one)
 
 

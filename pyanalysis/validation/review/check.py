@@ -43,7 +43,7 @@ def evidence_chart(title: str, counted: str, bets: dict[str, Bets]) -> Chart:
     """Each line is scaled so that its own bar is at 1."""
     series = [
         Series(
-            label, np.arange(1, len(it.history) + 1), np.exp(np.clip(np.array(it.history) - it.bar, -25, 25))
+            label, np.arange(1, len(it.history) + 1), np.exp(np.clip(np.array(it.history) - it.bar, -25, 200))
         )
         for label, it in bets.items()
     ]

@@ -180,8 +180,8 @@ def _summary(usage: Usage) -> str:
         return (
             f"each element of {name} was changed in turn, and {used:,} of {usage.tried:,} moved the density"
         )
-    whole = f"{name} stands whole in the likelihood, and " if usage.is_whole else ""
+    whole = f". All of {name} stands left of a `~` or a `|`, so more would show nothing" * usage.is_whole
     return (
-        f"{whole}{used:,} of {usage.tried:,} tried among {counted(size, 'element')} of {name}, with those "
-        "at the ends, moved the density"
+        f"of {counted(size, 'element')} of {name}, {usage.tried:,} were changed in turn, those at the ends "
+        f"among them, and {used:,} moved the density{whole}"
     )

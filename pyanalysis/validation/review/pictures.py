@@ -42,10 +42,7 @@ def _predictive(outcome: str, replicate: str, real: np.ndarray, drawn: np.ndarra
     shown = shown[:: len(shown) // MOST_ELEMENTS + 1]
     if len(shown) < 2 or np.ptp(drawn[:, shown], axis=1).min() == 0 or np.ptp(real[shown]) == 0:
         return
-    caption = (
-        "Where the data leave the replicates, the model fits badly. That is no bug, and no part of the "
-        "verdict."
-    )
+    caption = "Where they part, the model fits badly or the replicate is wrong. It is no part of the verdict."
     picture = Picture(
         f"{shortened(outcome)} among draws of {shortened(replicate)}",
         shortened(outcome),

@@ -135,5 +135,19 @@ class Review(Result):
 def _sentence(text: str) -> str:
     """One that starts with a variable's name keeps that name's case."""
     first = text.partition(" ")[0]
-    is_word = first in ("the", "no", "each", "over", "all", "give", "only", "it", "not", "an", "as", "this")
+    is_word = first in (
+        "the",
+        "no",
+        "each",
+        "over",
+        "all",
+        "give",
+        "only",
+        "it",
+        "not",
+        "an",
+        "as",
+        "this",
+        "of",
+    )
     return (text[0].upper() + text[1:] if is_word else text).removesuffix(".") + "."
