@@ -47,6 +47,7 @@ def test_a_bayes_factor_off_by_two_fails_the_run():
 def test_a_wrong_prior_fails(calibrate):
     result = calibrate(simulator=f"{HERE}/switches.py:wrong_prior", simulations=80)
     assert (result.verdict, faults(result)["mu"]) == ("fail", "too narrow")
+    assert result.to_dict()["at_fault"] == "model"
 
 
 def test_a_dropped_jacobian_fails(calibrate):
@@ -88,6 +89,7 @@ def test_approximations_to_a_correlated_regression(cli, root, algorithm, verdict
         "sbc", *files, "--algorithm", algorithm, "--tolerance", 0.5, "--simulations", 150, "--seed", 1
     )
     assert output.startswith(verdict.upper()) and words in " ".join(output.split()), output + errors
+    assert ("The sampler is the likely cause" in output) == (verdict == "fail")
 
 
 def test_a_slow_chain_is_thinned_and_one_that_stays_slow_is_counted(calibrate):
