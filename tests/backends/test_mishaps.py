@@ -14,7 +14,7 @@ import pytest
 
 import pyanalysis
 from pyanalysis.backends.runner import Runner
-from pyanalysis.backends.stan.programs import compiled, load_program
+from pyanalysis.backends.stan.programs import compiled, load_program, users_program
 from pyanalysis.backends.stan.toolchain import existing_toolchain, toolchain
 
 
@@ -30,7 +30,7 @@ def offline():
 @pytest.fixture
 def endless_run(command, users_die, tmp_path):
     """A command whose chains have started and will never end, with those chains and its scratch folder."""
-    compiled([load_program(users_die)], Runner())
+    compiled([users_program(users_die)], Runner())
     (tmp_path / "data.json").write_text('{"trouble": 3}')
     (scratch := tmp_path / "scratch").mkdir()
     words = ["compare", "dirichlet", "1,2,3", "--stan", users_die, "--stan-data", tmp_path / "data.json"]

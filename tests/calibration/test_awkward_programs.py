@@ -24,7 +24,7 @@ def test_an_rng_in_transformed_data_is_the_same_for_every_chain_and_density(corr
     sigma = stats.lognorm(0.7)
     either = [np.log(sigma.expect(lambda s, y=y: stats.norm.pdf(y, 0, np.hypot(1, s)))) for y in data["y"]]
     assert min(abs(result.log_marginal - exact) for exact in either) < 5 * result.standard_error
-    assert not result.doubts
+    assert "another model with each seed" in result.doubts[-1] and "disagree" not in repr(result)
 
 
 def test_a_profile_block_leaves_the_working_folder_alone(calibrate, tmp_path, monkeypatch):

@@ -22,6 +22,7 @@ from pyanalysis.validation.stan_targets import program_target
 
 X = [2.1, 0.4, 1.7, 3.0, 1.2]
 NORMAL_DATA = {"N": 5, "x": X, "prior_mean": 0.5, "prior_sd": 2, "noise_sd": 1.5}
+FOR_CMDSTANPY = NORMAL_DATA | Gates().data  # it runs our executable, which saves a compile
 NORMAL_LOG_MARGINAL = stats.multivariate_normal(np.full(5, 0.5), 1.5**2 * np.eye(5) + 2**2).logpdf(X)
 SPARSE = "3,0,0,1,0,9"
 
@@ -115,12 +116,12 @@ def test_a_crash_or_a_hang_is_one_error(users_die, trouble, words):
 
 def test_our_chain_is_the_one_that_cmdstanpy_draws(normal_model):
     target, model = normal_model
-    theirs = model.sample(NORMAL_DATA, chains=1, seed=target.seed, adapt_delta=0.9, sig_figs=12)
+    theirs = model.sample(FOR_CMDSTANPY, chains=1, seed=target.seed, adapt_delta=0.9, sig_figs=12)
     assert target.chain(1, 1000).column("mu")[0] == pytest.approx(theirs.stan_variable("mu"), rel=1e-11)
 
 
 def test_cmdstanpy_fits_and_their_files_are_judged_without_warm_up(normal_model):
-    fit = normal_model[1].sample(NORMAL_DATA, seed=0, save_warmup=True, thin=2, inits={"mu": 500})
+    fit = normal_model[1].sample(FOR_CMDSTANPY, seed=0, save_warmup=True, thin=2, inits={"mu": 500})
     precision = 1 / 4 + 5 / 1.5**2
     exact = {"mu": stats.norm((0.5 / 4 + sum(X) / 1.5**2) / precision, precision**-0.5)}
     from_fit, from_files = (pyanalysis.check(source, exact, seed=0) for source in (fit, fit.csv_files))
@@ -130,7 +131,7 @@ def test_cmdstanpy_fits_and_their_files_are_judged_without_warm_up(normal_model)
 
 
 def test_cmdstanpys_variational_fit_is_read_without_its_mean(normal_model):
-    fit = normal_model[1].variational(NORMAL_DATA, seed=0, require_converged=False)
+    fit = normal_model[1].variational(FOR_CMDSTANPY, seed=0, require_converged=False)
     assert read_draws(fit).column("mu")[0] == pytest.approx(fit.stan_variable("mu"))
 
 
@@ -142,7 +143,7 @@ def test_bridge_sampling_restores_what_tilde_drops(root):
 
 def test_bridge_sampling_uses_the_draws_of_a_fit(root, normal_model):
     program = root / "examples" / "normal_mean.stan"
-    fit = normal_model[1].sample(NORMAL_DATA, seed=0, iter_sampling=700, save_diagnostics=True)
+    fit = normal_model[1].sample(FOR_CMDSTANPY, seed=0, iter_sampling=700, save_diagnostics=True)
     result = pyanalysis.bridge_sampling(program, NORMAL_DATA, fit=fit, seed=0)
     assert result.draws == 2800
     assert result.log_marginal == pytest.approx(NORMAL_LOG_MARGINAL, abs=5 * result.standard_error)

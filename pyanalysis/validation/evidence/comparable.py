@@ -38,10 +38,12 @@ def refuse_other_outcomes(splits: Sequence[tuple[str, Split]]) -> None:
                 )
 
 
-def refuse_other_rows(programs: Sequence[Parts]) -> None:
+def refuse_other_rows(programs: list[Parts]) -> None:
     """Those at the ends of each outcome, and a few more."""
     used: dict[str, tuple[str, list[int]]] = {}
-    for parts in filter(lambda it: it.parameters and len(programs) > 1, programs):
+    for parts in programs * (len(programs) > 1):
+        if not all(term.flow.all_uses("parameters") for term in parts.split.likelihood):
+            continue  # `~` drops such a term, so nothing would seem to move it
         points = stepped(parts.whole.switched(quiet=True), [1], parts.parameters)
         for outcome in parts.split.outcomes - parts.split.outline.sizes:
             if points.names and isinstance(parts.whole.data[outcome.name], np.ndarray):
