@@ -13,6 +13,7 @@ import pyanalysis
 from pyanalysis import InputError, RunError
 from pyanalysis.backends.runner import Runner
 from pyanalysis.backends.stan.sampling import Settings
+from pyanalysis.backends.stan.source.gates import Gates
 from pyanalysis.backends.stan.toolchain import toolchain
 from pyanalysis.draws.readers import read_draws
 from pyanalysis.models import suite
