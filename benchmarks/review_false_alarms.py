@@ -29,7 +29,7 @@ def recorded(bets, gain):
 # The check of the prior cannot fail, and would double the time.
 with (
     patch.object(Bets, "play", recorded),
-    patch("pyanalysis.validation.review.review.check_prior", return_value=skipped("")),
+    patch("pyanalysis.validation.review.run.check_prior", return_value=skipped("")),
 ):
     for run in range(RUNS):
         model, has_simulator = list(SIMULATORS)[run // 2 % len(SIMULATORS)], run % 2 == 0

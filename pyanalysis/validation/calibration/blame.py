@@ -13,7 +13,7 @@ from pyanalysis.core.words import counted
 from pyanalysis.validation.calibration.subjects import Subject
 from pyanalysis.validation.parts import Parts, split_of
 from pyanalysis.validation.stan_targets import program_targets
-from pyanalysis.validation.walks.judge import has_unit_vector, walk_from_the_truth
+from pyanalysis.validation.walks.run import has_unit_vector, walk_from_the_truth
 
 FEWEST_WALKS, MOST_WALKS = 100, 2000
 

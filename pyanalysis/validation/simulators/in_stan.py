@@ -99,7 +99,7 @@ def _obstacles(
     missing = names(split.outcomes - set(replicates))
     indirect = names(it for it in split.outcomes if not is_direct(split, it))
     read = set().union(*(it.assigned.all_uses() for it in replicates.values()))
-    undecided = [term for term in split.undecided if term.flow.all_uses("parameters")]
+    undecided = split.undecided_of_parameters
     reasons = {
         NO_OUTCOME.partition(":")[0]: not split.outcomes,
         f"the prior of {listed(flat)} is improper": flat,

@@ -53,6 +53,11 @@ class Split:
         others = [term for term in self.outline.terms if term not in self.likelihood]
         return [term for term in others if not is_prior(term) or term in self.censored]
 
+    @property
+    def undecided_of_parameters(self) -> list[Term]:
+        """The others are constants, which only a marginal likelihood feels."""
+        return [term for term in self.undecided if term.flow.all_uses("parameters")]
+
     @cached_property
     def censored(self) -> list[Term]:
         """Those that may be of censored values, written as parameters with bounds."""
