@@ -78,10 +78,15 @@ def usage_of(
 
 
 def _alternatives(values: NDArray, position: int) -> list[float]:
-    """Values that the program is likely to accept. Those at both ends cross any threshold."""
-    own, present = values.flat[position], values[np.isfinite(values)]
-    ends = dict.fromkeys((present.max(), present.min(), present.flat[present.size // 2]))
-    return [value for value in ends if value != own] or [own + 1, own - 1]
+    """Values that the program is likely to accept.
+
+    Those at the ends cross any threshold. Its neighbours are for when an end is a code, as −1 for missing is.
+    """
+    own, present = values.flat[position], np.unique(values[np.isfinite(values)])
+    others = dict.fromkeys(
+        [present[-1], present[0], *present[present < own][-1:], *present[present > own][:1]]
+    )
+    return [value for value in others if value != own] or [own + 1, own - 1]
 
 
 def _positions(values: NDArray, most: int, rng: np.random.Generator) -> NDArray[np.intp]:

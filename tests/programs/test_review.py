@@ -13,6 +13,7 @@ from pyanalysis.core.errors import InputError, RunError
 from pyanalysis.core.seeds import stream
 from pyanalysis.planted_faults.catalogue import BUGS
 from pyanalysis.planted_faults.simulators import series
+from pyanalysis.validation.unused import _alternatives
 
 AWKWARD = Path(__file__).with_name("awkward.stan")
 QUICK = {"warmup": 100, "samples": 100, "simulations": 60, "seed": 1}
@@ -160,3 +161,7 @@ def test_a_fit_that_never_ends_is_inconclusive(users_die):
 def test_a_missing_value_in_the_data_is_bad_input(missing):
     with pytest.raises(InputError, match="numbers alone, and x has"):
         pyanalysis.review(AWKWARD, awkward_data(x=[1.0] * 7 + [missing]))
+
+
+def test_an_element_is_tried_at_more_than_the_code_for_missing():
+    assert _alternatives(np.array([5, -1, 4, 5, 1]), 0) == [-1, 4]
