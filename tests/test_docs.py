@@ -24,6 +24,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SHORTER = {
     "compare": ["--resolution", "0.3", "--seed", "0"],
     "faults": ["--runs", "1", "--only", "copies"],
+    "review": ["--simulations", "60", "--seed", "0"],
     "sbc": ["--simulations", "100", "--seed", "0"],
     "study": ["--seed", "0"],
 }
@@ -73,7 +74,9 @@ def users_files(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("words", sorted(set(lines("pyanalysis")) - set(dict(quotes()))), ids=" ".join)
-def test_commands(words, users_files, cli):
+def test_commands(words, users_files, cli, monkeypatch):
+    if "--stan-data" in words:  # each pilot is then a run of Stan
+        monkeypatch.setattr("pyanalysis.validation.calibration.blindness.PILOTS", 50)
     if "--draws" in words and "fit.nc" in words:
         pyanalysis.fit("dirichlet", "foletta", save="fit.nc", seed=0)
     # The whole suite has a test of its own.

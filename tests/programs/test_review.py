@@ -137,7 +137,8 @@ def test_bad_options_are_named(options, words):
         pyanalysis.review(AWKWARD, None if "simulator" in options else awkward_data(), **QUICK | options)
 
 
-def test_sbc_needs_no_simulator_and_no_log_lik(root):
+def test_sbc_needs_no_simulator_and_no_log_lik(root, monkeypatch):
+    monkeypatch.setattr("pyanalysis.validation.calibration.blindness.PILOTS", 50)  # each is a run of Stan
     examples = root / "examples"
     result = pyanalysis.sbc(
         stan=examples / "visits_poisson.stan",

@@ -152,7 +152,8 @@ def test_bridge_sampling_uses_the_draws_of_a_fit(root, normal_model):
         pyanalysis.bridge_sampling(program, NORMAL_DATA | {"prior_sd": 1}, fit=fit)
 
 
-def test_bridge_sampling_with_constraints_and_rejected_points(users_die):
+def test_bridge_sampling_with_constraints_and_rejected_points(users_die, monkeypatch):
+    monkeypatch.setattr("pyanalysis.validation.evidence.marginal.WANTED_ERROR", 0.05)  # one run is enough
     whole = np.log(1 / 6 * 2 / 7 * 3 / 8 * 3 / 9)  # each roll's chance given those before
     for trouble, exact in [(0, whole), (4, whole + stats.beta(2, 8).logcdf(0.3))]:
         result = pyanalysis.bridge_sampling(users_die, die_data(trouble), seed=0)
