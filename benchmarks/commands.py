@@ -55,6 +55,13 @@ def jobs():
     yield "400 and 300 of 2,000", "versus", ["400/2000", "300/2000"], {}
     yield "d6", "plan", [], {"sides": 6, "bias": "20%"}
     yield "d20, to show it fair", "plan", [], {"sides": 20}
+    simple, fast, spread, visits = (
+        str(ROOT / "examples" / f"visits{it}")
+        for it in ("_poisson.stan", "_poisson_fast.stan", ".stan", ".json")
+    )
+    yield "40 rows", "review", [simple, visits], {}
+    yield "40 rows", "same", [simple, fast, visits], {}
+    yield "two programs", "evidence", [simple, spread, visits], {}
     yield "1,000 simulations", "sbc", ["dirichlet"], {}
     yield "", "study", ["casino"], {}
     yield "the whole suite", "compare", [], {}
@@ -67,6 +74,11 @@ def interfaces(name, arguments, options):
         keys = ["DATA"] if name == "dice" else ["MODEL", "DATA"]
         variables = [f"{key}={value}" for key, value in zip(keys, arguments, strict=False)]
         yield "make", ["make", "-s", "-C", ROOT, name, *variables, f"ARGS={shlex.join(flags)}"]
+    if name in ("review", "same", "evidence"):
+        yield (
+            "make",
+            ["make", "-s", "-C", ROOT, name, f"MODEL={' '.join(arguments[:-1])}", f"DATA={arguments[-1]}"],
+        )
     yield (
         "Python",
         [sys.executable, "-c", f"import pyanalysis; print(pyanalysis.{name}(*{arguments}, **{options}))"],
