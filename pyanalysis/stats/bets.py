@@ -36,7 +36,7 @@ class Bets:
     @property
     def each(self) -> Floats:
         """Each bet's own log wealth."""
-        return np.logaddexp.reduce(self._wealth, axis=1) - math.log(len(STAKES))
+        return np.asarray(np.logaddexp.reduce(self._wealth, axis=1)) - math.log(len(STAKES))
 
     @property
     def bar(self) -> float:

@@ -38,7 +38,7 @@ class _EightSchools(Target):
             mu[waiting] = rng.normal(mean, precision**-0.5)
             shortfall = self._log_likelihoods.max() + HEADROOM - log_likelihood
             waiting = waiting[shortfall > rng.standard_exponential(waiting.size)]
-        mu, tau = mu[:, None], tau[:, None]
+        mu, tau = np.expand_dims(mu, 1), np.expand_dims(tau, 1)
         variance = 1 / (1 + (tau / ERRORS) ** 2)
         noise = np.sqrt(variance) * rng.standard_normal(variance.shape)
         return mu, tau, variance * tau * (EFFECTS - mu) / ERRORS**2 + noise

@@ -106,7 +106,7 @@ class Pair:
         with progress(f"Feeding {self.replicate.name} back", len(pairs)) as advance:
             for number, pair in enumerate(pairs):
                 sides = np.arange(2 * EACH).reshape(2, EACH) + 2 * EACH * number
-                test.play(pair, [[self._as_data(drawn, row) for row in side] for side in sides])
+                test.play(pair, [[self._as_data(drawn, row) for row in side] for side in sides.tolist()])
                 advance(1)
                 if test.bets.proved_at:
                     return

@@ -98,12 +98,12 @@ class Densities:
         )
         return rows(stretched, slice(2 * RANDOM_POINTS))
 
-    def _is_plain(self, points: Draws) -> Floats:
+    def _is_plain(self, points: Draws) -> np.ndarray:
         return np.array(
             [self.old.split.outline.variables[declared_name(name)].is_plain for name in points.names]
         )
 
-    def _is_free(self, points: Draws) -> Floats:
+    def _is_free(self, points: Draws) -> np.ndarray:
         declared = (self.old.split.outline.variables[declared_name(name)].declared for name in points.names)
         return self._is_plain(points) * [not {"lower", "upper"} & set(it.constraints) for it in declared]
 

@@ -76,7 +76,7 @@ def walked(
 ) -> list[Walk | Lost]:
     """From each truth, in two runs of Stan however many there are."""
     kept = [*target.executable.variables["parameters"], "lp__", _ACCEPTANCE]
-    backs = rng.integers(LENGTH + 1, size=len(truths))
+    backs = rng.integers(LENGTH + 1, size=len(truths)).tolist()
     arms = [(i, length) for i, back in enumerate(backs) for length in (back, LENGTH - back) if length]
     steps = Steps(tuning.size * JITTER ** rng.uniform(-0.5, 0.5), DEPTH, tuning.inverse_metric)
     try:

@@ -17,12 +17,12 @@ _COSTS = -np.log1p(-np.abs(STAKES)) - np.abs(STAKES)
 
 def log_wealth(sums: ArrayLike, squares: ArrayLike) -> Floats:
     """Averaged over the stakes."""
-    each = np.multiply.outer(sums, STAKES) - np.multiply.outer(squares, _COSTS)
+    each = np.expand_dims(sums, -1) * STAKES - np.expand_dims(squares, -1) * _COSTS
     most = each.max(axis=-1)
     return most + np.log(np.exp(each - most[..., None]).mean(axis=-1))
 
 
 def winning_sum(squares: ArrayLike, log_goal: ArrayLike) -> Floats:
     """A sum that is large enough for the wealth to reach this goal."""
-    needed = np.asarray(log_goal)[..., None] + np.log(len(STAKES)) + np.multiply.outer(squares, _COSTS)
+    needed = np.asarray(log_goal)[..., None] + np.log(len(STAKES)) + np.expand_dims(squares, -1) * _COSTS
     return (needed / np.abs(STAKES)).min(axis=-1)
