@@ -31,14 +31,13 @@ class _EightSchools(Target):
 
     def _draw_parts(self, rng: np.random.Generator, size: int) -> tuple[Floats, Floats, Floats]:
         """μ, τ and (θ − μ)/τ. τ comes from its prior, by rejection."""
-        tau, mu, waiting = np.empty(size), np.empty(size), np.arange(size)
+        tau, mu, waiting = np.empty((size, 1)), np.empty((size, 1)), np.arange(size)
         while waiting.size:
-            tau[waiting] = TAU_SCALE * np.abs(rng.standard_cauchy(waiting.size))
-            log_likelihood, mean, precision = _given_tau(tau[waiting])
-            mu[waiting] = rng.normal(mean, precision**-0.5)
+            tau[waiting, 0] = TAU_SCALE * np.abs(rng.standard_cauchy(waiting.size))
+            log_likelihood, mean, precision = _given_tau(tau[waiting, 0])
+            mu[waiting, 0] = rng.normal(mean, precision**-0.5)
             shortfall = self._log_likelihoods.max() + HEADROOM - log_likelihood
             waiting = waiting[shortfall > rng.standard_exponential(waiting.size)]
-        mu, tau = np.expand_dims(mu, 1), np.expand_dims(tau, 1)
         variance = 1 / (1 + (tau / ERRORS) ** 2)
         noise = np.sqrt(variance) * rng.standard_normal(variance.shape)
         return mu, tau, variance * tau * (EFFECTS - mu) / ERRORS**2 + noise
