@@ -107,17 +107,18 @@ class Audit(Result):
         headline = (
             f"pyanalysis caught {self.caught(OURS)} of {counted(len(self.faults), 'planted fault')} in at "
             f"least {RELIABLE:.0%} of their runs, with {counted(alarms.rejected, 'false alarm')} in "
-            f"{alarms.runs:,} correct runs."
+            f"{alarms.runs:,} runs of correct samplers."
         )
         if in_draws := sum(best in row.rates for row in self.faults):
             headline += (
                 f" The best rule in common use ({best}) caught {self.caught(best)} of the {in_draws} that "
-                "are in draws."
+                "it can test."
             )
         reading = (
-            "Every rule saw the same draws. Only a fail is our catch. Chains that mix badly are "
-            "inconclusive instead, which has its own column and is no pass. Our false alarms are budgeted at "
-            f"{BUDGET} a run. The other rules do not test Bayes factors or programs."
+            "Each fault was put into a correct sampler or program, and every rule then saw the same draws. "
+            f"Only a FAIL counts as caught by {OURS}. It calls chains that mix badly inconclusive, which has "
+            f"its own column. It is set to fail a correct run {BUDGET:.1%} of the time at most. The other "
+            "rules do not test Bayes factors or programs."
         )
         bugs = [
             [row.name, str(row.rates[OURS]), str(row.inconclusive)]
@@ -126,9 +127,11 @@ class Audit(Result):
         ]
         others = [row for row in self.faults if row.kind != "program"]
         tables = [
-            table("Runs rejected, with 95% intervals", [*others, self.false_alarms]),
+            table(
+                "Runs in which each rule raised the alarm, with 95% intervals", [*others, self.false_alarms]
+            ),
             Table("Bugs in Stan programs, for `review`", ["bug", "failed", "inconclusive"], bugs),
-            table("Power against the size of one fault", list(self.narrowings.values())),
+            table("The same, for one fault at several sizes", list(self.narrowings.values())),
         ]
         return Description(headline, [reading, *(it for it in tables if it.rows)])
 

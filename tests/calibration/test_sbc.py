@@ -98,7 +98,7 @@ def test_a_slow_chain_is_thinned_and_one_that_stays_slow_is_counted(calibrate):
     stuck = calibrate(simulations=2, samples=198, warmup=1, adapt_delta=0.1)
     assert stuck.outcomes.numbers("unmixed") == [1, 2]
     assert stuck.outcomes.divergent == [1, 2]
-    assert "never reached an ESS" in stuck.doubts[0]
+    assert "mixed poorly" in stuck.doubts[0]
 
 
 @pytest.mark.parametrize(

@@ -38,11 +38,9 @@ def blame(subject: Subject, simulations: int, seed: int, jobs: int | None) -> Bl
     if findings := walks.findings:
         return Blame("model", f"The model's code is at fault, whatever the sampler does: {findings[0]}.")
     if doubts := walks.doubts:
-        return Blame(
-            None, f"Walks from the truth cannot tell if the code or the sampler is at fault: {doubts[0]}."
-        )
+        return Blame(None, f"It is unclear whether the model's code or the sampler is at fault: {doubts[0]}.")
     return Blame(
         "sampler",
-        f"The sampler is the likely cause: {counted(count, 'walk')} from the truth, which need no mixing, "
-        "found nothing wrong with the model's code.",
+        "The sampler is the likely cause: a separate test of the model's code, which needs no fit, found "
+        f"nothing wrong in {counted(count, 'simulation')}.",
     )

@@ -64,11 +64,11 @@ class RankCheck:
         doubts = []
         total = self.fits + self.lost
         if self.lost + self.unmixed > MOST_UNRELIABLE * total:
-            fates = {"were lost": self.lost, f"never reached an ESS of {DRAWS}": self.unmixed}
+            fates = {"were lost": self.lost, f"mixed poorly (an ESS under {DRAWS})": self.unmixed}
             told = " and ".join(f"{count:,} {fate}" for fate, count in fates.items() if count)
             doubts.append(
                 f"of {counted(total, 'fit')}, {told}, "
-                f"and more than {percent(MOST_UNRELIABLE)} can sway the ranks"
+                f"and the tests cannot be trusted with more than {percent(MOST_UNRELIABLE)} of such fits"
             )
         if self.fits and self.least_shift > COARSEST_SHIFT:
             doubts.append(

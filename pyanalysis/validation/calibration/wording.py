@@ -33,16 +33,16 @@ def describe(result: Calibration) -> Description:
         blocks.append(_quantity_table(result.check))
     if result.check.quantities and LEARNED_LIKELIHOOD in result.ranks:
         blocks.append(
-            "The learned likelihood says how well the parameters agree with a regression's prediction from "
-            "the data. It is too low for a method that ignores them."
+            "The learned likelihood catches a method that ignores the data. It scores the parameters against "
+            "what a regression on the data predicts for them."
         )
     if constants := result.constants:
         blocks.append(f"Left out as constant: {_some(constants)}.")
     if factors := result.bayes_factors:
         blocks.append(
-            f"Bayes factors ({factors.verdict}): of {counted(len(factors.biased), 'small data set')} from "
-            f"both hypotheses, they expect {factors.probabilities.sum():,.0f} ± {factors.doubt**0.5:.0f} "
-            f"to be biased, and {factors.biased.sum():,} were."
+            f"Bayes factors ({factors.verdict}): {counted(len(factors.biased), 'small data set')} were made "
+            f"fair or biased at random. The factors say that {factors.probabilities.sum():,.0f} ± "
+            f"{factors.doubt**0.5:.0f} were biased, and {factors.biased.sum():,} really were."
         )
     if not outcomes.troubled:
         return Description(headline, [*blocks, f"No fit was lost or diverged. The seed was {result.seed}."])
@@ -57,8 +57,8 @@ def _opening(result: Calibration) -> list[str]:
     """The headline, and what it rests on."""
     name, check, over = result.subject.name, result.check, counted(result.simulations, "simulation")
     name = result.settings.named(name)
-    risk = f"The tests allow a correct method a chance of {BUDGET} of failing this whole run"
-    risk += "." if result.ranker.backend.independent else ", taking its thinned draws as independent."
+    risk = f"A correct method fails this whole run {BUDGET:.1%} of the time at most"
+    risk += "." if result.ranker.backend.independent else ", if its thinned draws are independent."
     size = _size_of_the_error(check) if isinstance(check, ToleranceCheck) and check.quantities else None
     if result.verdict == "pass":
         if isinstance(check, ToleranceCheck):
@@ -68,7 +68,10 @@ def _opening(result: Calibration) -> list[str]:
                 f"{check.tolerance:g}: at most {rounded_up(check.at_most):g}, with {POWER:.0%} confidence. "
                 + risk,
             ]
-        return [f"PASS: {name} is calibrated over {over}.", f"{_ruled_out(result)} {risk}"]
+        return [
+            f"PASS: {name} is calibrated over {over}: its intervals hold the truth as often as they should.",
+            f"{_ruled_out(result)} {risk}",
+        ]
     if not check.fits:
         return [f"INCONCLUSIVE: for {name}, every fit was lost. {result.outcomes.reasons[1]}"]
     findings = result.findings
@@ -110,19 +113,19 @@ def _ruled_out(result: Calibration) -> str:
         errors += f" or with an sd off by {percent(rounded_up(check.least_width_error))}"
     if result.bayes_factors:
         errors += f", and Bayes factors off by a factor of {rounded_up(result.bayes_factors.least_factor):g}"
-    return f"With {POWER:.0%} power, this rules out {errors}."
+    return f"This rules out {errors}: each would have been caught {POWER:.0%} of the time."
 
 
 def _quantity_table(check: RankCheck) -> Table:
     noise = 100 * 2 * math.sqrt(0.9 * 0.1 / check.fits)
     title = (
-        f"Over {counted(check.fits, 'fit')}: the draws' shift in sd, their width over the right width, and "
-        f"how often each central interval held the truth (by chance, ± {noise:.2g} points at 90%)."
+        "A right posterior has a shift of 0 sd and a width of 1, and its 90% interval holds the truth 90% of "
+        f"the time: over {counted(check.fits, 'fit')}, give or take {noise:.2g} points."
     )
     shown = list(check.quantities)
     if len(shown) > MOST_QUANTITIES:
         shown = sorted(shown, key=lambda quantity: (not quantity.fault, -quantity.surprise))[:MOST_QUANTITIES]
-        title += f" These are the {MOST_QUANTITIES} least uniform of {len(check.quantities):,} quantities."
+        title += f" These are the {MOST_QUANTITIES} worst of {len(check.quantities):,} quantities."
     found = check.rows()
     rows = [
         [
