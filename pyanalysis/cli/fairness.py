@@ -139,6 +139,9 @@ def versus(
     sides: Sides = None,
     column: Column = None,
     by: By = None,
+    since: Annotated[
+        str | None, option("DATE", "Compare a log's rows before this date with the rest.")
+    ] = None,
     success: Success = None,
     layout: Layout = None,
     sheet: Sheet = None,
@@ -159,6 +162,7 @@ def payout(
     paytable: Paytable = None,
     bet: Annotated[str | None, option("COLUMN", "The amounts bet, if the header does not say.")] = None,
     win: Annotated[str | None, option("COLUMN", "The amounts won, if the header does not say.")] = None,
+    machine: Annotated[str | None, option("NAME", "One machine of several in the log, or all.")] = None,
     tolerance: Annotated[
         str | None, option("T", "How far a fair return may be off, as a part of itself. Needed to say fair.")
     ] = None,

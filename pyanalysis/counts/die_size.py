@@ -134,13 +134,22 @@ def could_be_rolls(cells: Sequence[Value]) -> bool:
         return False
     if len(numbers) > 20 and len(numbers) not in STANDARD_SIDES and median(numbers) <= 20:
         return True  # no such die is sold, and these may be sums or hold a typo
+    return _log_odds_of_counts(numbers) < LOG_CLEAR_ODDS
+
+
+def are_plainly_rolls(cells: Sequence[Value]) -> bool:
+    numbers = [cell for cell in cells if isinstance(cell, int)]
+    return could_be_rolls(cells) and _log_odds_of_counts(numbers) < -LOG_CLEAR_ODDS
+
+
+def _log_odds_of_counts(numbers: Sequence[int]) -> float:
     distinct = set(numbers)
     die = next((die for die in STANDARD_DICE if distinct <= set(die)), None)
     if die is None or min(numbers) < 0 or len(distinct) <= min(len(numbers), len(die)) / 2:
-        return False
+        return math.inf
     mean = sum(numbers) / len(numbers)
     log_chance_as_counts = sum(n * math.log(mean) - mean - math.lgamma(n + 1) for n in numbers)  # Poisson
-    return log_chance_as_counts + len(numbers) * math.log(len(die)) < LOG_CLEAR_ODDS
+    return log_chance_as_counts + len(numbers) * math.log(len(die))
 
 
 def _sizes(seen: Seen) -> list[Options]:

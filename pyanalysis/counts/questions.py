@@ -9,7 +9,7 @@ from pyanalysis.counts.tallies import Reading
 
 MOST_CHOICES = 6
 MOST_TRIES = 12
-TELLING_OPTIONS = ("column", "fair", "success", "sheet", "bet", "win")
+TELLING_OPTIONS = ("column", "fair", "success", "sheet", "bet", "win", "machine")
 
 type Reader = Callable[[Options], Sequence[Reading]]
 

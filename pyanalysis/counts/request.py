@@ -34,6 +34,8 @@ class Request:
     """The user named each of `faces`, so any other value is an error."""
     keep_apart: bool = False
     """--by makes groups of the dice that other columns name, and does not pool them."""
+    since: str | None = None
+    """The date at which a log is cut in two."""
     for_rate: bool = False
     success: Value = None
 

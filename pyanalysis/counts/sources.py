@@ -15,13 +15,14 @@ import numpy as np
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
 from pyanalysis.counts.catalogue import published, published_file
-from pyanalysis.counts.die_size import STANDARD_SIDES, could_be_rolls
+from pyanalysis.counts.die_size import STANDARD_SIDES, are_plainly_rolls, could_be_rolls
 from pyanalysis.counts.faces import without_total
 from pyanalysis.counts.grids.columns import Column
 from pyanalysis.counts.grids.files import file_contents, frame_contents, tables_in
 from pyanalysis.counts.layouts import read_tables
 from pyanalysis.counts.limits import MOST_FACES
 from pyanalysis.counts.outcomes import UNNAMED, Outcomes
+from pyanalysis.counts.periods import PERIOD, with_periods
 from pyanalysis.counts.request import Request, Unclear
 from pyanalysis.counts.successes import checked_runs
 from pyanalysis.counts.tallies import Runs, Tally
@@ -59,9 +60,13 @@ class Data:
         """What the source holds, and notes on how it was read."""
         notes: list[str] = []
         if self.contents:
-            found = read_tables(tables_in(self.contents, request, notes), request, notes)
-        elif request.column or request.by or request.sheet:
-            raise InputError("--column, --by and --sheet choose from a file: leave them out for these data.")
+            request = replace(request, by=PERIOD) if request.since else request
+            tables = tables_in(self.contents, request, notes)
+            if request.since:
+                tables = {name: with_periods(table, request.since) for name, table in tables.items()}
+            found = read_tables(tables, request, notes)
+        elif given := [name for name in ("column", "by", "sheet", "since") if getattr(request, name)]:
+            raise InputError(f"--{given[0]} chooses from a file: leave it out for these data.")
         elif isinstance(self.source, str):
             parts = self.source.split("|")  # several tallies
             found = [_from_text(part, request, notes) for part in parts]
@@ -92,6 +97,9 @@ def _from_text(text: str, request: Request, notes: list[str]) -> Outcomes | Runs
         return runs
     if counts := typed_counts(text):
         if not entry and _is_unclear(counts, request):
+            if request.keep_apart and are_plainly_rolls(counts):
+                reason = f"These {len(counts):,} numbers look more like rolls than like one count a face."
+                raise Unclear(reason, {"layout": "rolls"}, {"layout": "tally"})
             notes.append("each number was taken as one face's count (if they are rolls, pass --layout rolls)")
         return _from_numbers(name, counts, request)
     close = difflib.get_close_matches(Path(text).name, published(), n=1)

@@ -19,12 +19,13 @@ from pyanalysis.counts.questions import read_or_ask
 from pyanalysis.counts.request import Options, Request, Unclear
 from pyanalysis.counts.sources import Data, Source
 from pyanalysis.counts.tallies import Reading
-from pyanalysis.counts.values import quoted
+from pyanalysis.counts.values import key, quoted, value_of
 
 BET = re.compile(rf"{headings.BET.pattern}|\b(coins? in|cost|spent)\b")
 WIN = re.compile(rf"{headings.PAYOUT.pattern}|\b(pays|coins? out)\b")
 NET = re.compile(r"\b(net|profit)\b")
 NO_AMOUNT = re.compile(r"\b(id|type|time|date|lines?|level|multiplier|cumulative|running)\b|%")
+ALL_MACHINES, MOST_OFFERED = "all", 3
 MOST_TOTALS = 3  # in a header, and in the last row
 HEAD = 20_000  # characters of a long log, from which its columns are chosen
 
@@ -44,7 +45,7 @@ class Spins:
 
 
 def read_spins(source: Source, **given: object) -> Reading[Spins]:
-    """The options are `bet`, `win` and `sheet`."""
+    """The options are `bet`, `win`, `machine` and `sheet`."""
     is_totals = isinstance(source, str) and re.fullmatch(r"[\d.,\s]+/[\d.,\s]+", source)
     if is_totals or not (contents := _contents(source)):
         raise InputError(
@@ -71,15 +72,14 @@ def _spins(contents: Contents, options: Options) -> Reading[Spins]:
     ):
         # Times and balances differ in every row, and would cost far more to read than the two that matter.
         head = only_table(contents[: contents.rfind("\n", 0, HEAD)], options.get("sheet"), [])
-        places = [
-            place for column in _columns(head, options) for place, c in head.places.items() if c is column
-        ]
+        wanted = (*_columns(head, options), *_machines(head))
+        places = [place for column in wanted for place, c in head.places.items() if c is column]
         table = only_table({"": text_grid(contents, Request(), only=places)}, None, notes)
-        bet, win = (table.places[place] for place in places)
+        bet, win = (table.places[place] for place in places[:2])
     else:
-        bet, win = _columns(only_table(contents, options.get("sheet"), notes), options)
+        bet, win = _columns(table := only_table(contents, options.get("sheet"), notes), options)
     bets, wins = amounts(bet, win)
-    is_spin = ~np.isnan(bets) | ~np.isnan(wins)
+    is_spin = (~np.isnan(bets) | ~np.isnan(wins)) & _rows_of_machine(table, options.get("machine"), notes)
     bets, wins = bets[is_spin], wins[is_spin]
     for column, values, meaning in ((bet, bets, "a free spin"), (win, wins, "no win")):
         if blanks := int(np.isnan(values).sum()):
@@ -105,6 +105,29 @@ def _spins(contents: Contents, options: Options) -> Reading[Spins]:
         f"{_money(spins.bets.sum())} bet ({bet.name!r}) and {_money(spins.wins.sum())} won ({win.name!r})"
     )
     return Reading((spins,), f"{counted(paid.size, 'spin')}, with {totals}", tuple(notes))
+
+
+def _machines(table: Table) -> list[Column]:
+    """The column that names them, if any. A `game` that is new in most rows only numbers the spins."""
+    return [c for c in table.columns if c.is_named(headings.MACHINE) and 2 * len(c.counts) <= len(c)][:1]
+
+
+def _rows_of_machine(table: Table, wanted: object, notes: list[str]) -> NDArray[np.bool_] | bool:
+    """An honest machine could hide a rigged one, or share its blame, so several are pooled only if asked."""
+    column, name = next(iter(_machines(table)), None), key(value_of(wanted))
+    names = [value for value in column.counts if value is not None] if column else []
+    if column and (found := [value for value in names if key(value) == name]):
+        notes.append(f"only {column.name} {found[0]}")
+        return column.holds(found)
+    if name not in ("", ALL_MACHINES):
+        raise InputError(f"--machine {wanted} is not in the log, which names {quoted(names) or 'none'}.")
+    if column and len(names) > 1:
+        if not name:
+            ways = [{"machine": str(value)} for value in names]
+            reason = f"{column.name!r} names {len(names):,} machines: {quoted(names)}."
+            raise Unclear(reason, *ways[:MOST_OFFERED], {"machine": ALL_MACHINES})
+        notes.append(f"{len(names):,} machines taken together")
+    return True
 
 
 def _money(amount: float) -> str:

@@ -9,7 +9,7 @@ from pyanalysis.core.words import counted
 from pyanalysis.counts import headings
 from pyanalysis.counts.grids.columns import Column
 from pyanalysis.counts.grids.files import tables_in
-from pyanalysis.counts.layouts.roles import Roles, is_index
+from pyanalysis.counts.layouts.roles import NO_GROUPS, Roles, is_index
 from pyanalysis.counts.request import Request, Unclear
 from pyanalysis.counts.sources import Data
 from pyanalysis.counts.successes import UNNAMED_RUNS, checked_runs
@@ -30,6 +30,7 @@ def waits_in(data: Data, request: Request) -> Reading[Runs] | None:
     if data.contents:
         tables = tables_in(data.contents, request, notes)
         roles = Roles(next(iter(tables.values())), request)
+        _ask_about_banners(roles)
         column = _column_of_waits(roles) if request.success is None else _waits_of_successes(roles)
         if len(tables) > 1 or not column:
             return None
@@ -49,6 +50,14 @@ def waits_in(data: Data, request: Request) -> Reading[Runs] | None:
     return Reading(items, f"{counted(successes, 'success', 'successes')} in {pulls:,} pulls", tuple(notes))
 
 
+def _ask_about_banners(roles: Roles) -> None:
+    """Some games carry pity from one banner to the next, and the wrong guess would accuse an honest one."""
+    for column in () if roles.request.by else roles.table.columns:
+        if column.is_named(headings.BANNER) and len(column.counts.keys() - {None}) > 1:
+            reason = f"The banners in {column.name!r} could each count their own pity, or share one count."
+            raise Unclear(reason, {"by": roles.table.option_for(column)}, {"by": NO_GROUPS})
+
+
 def _runs(name: str, cells: list[Value]) -> Runs:
     if 0 in (waits := [count_of(cell, "Each number of pulls") for cell in cells]):
         raise InputError("A success takes at least 1 pull: count the one that succeeded too.")
@@ -61,12 +70,7 @@ def _column_of_waits(roles: Roles) -> Column | None:
     if len(roles.chosen) > 1 or (not roles.chosen and any(map(_says_what_came, others))):
         return None
     numeric = [c for c in roles.chosen or roles.free if c.is_numeric and max(c.numbers) > 1]
-    # A count of pulls so far only rises, and a counter beside each pull mostly rises by 1.
-    numeric = [
-        c
-        for c in numeric
-        if not is_index(c) and not (c.steps.size > 5 and np.median(c.steps) == 1 == np.median(abs(c.steps)))
-    ]
+    numeric = [column for column in numeric if not (is_index(column) or _counts_each_pull(column))]
     named = [column for column in numeric if column.is_named(WAIT)]
     if len(named) > 1:
         reason = (
@@ -87,7 +91,7 @@ def _waits_of_successes(roles: Roles) -> Column | None:
         for c in roles.chosen or roles.free
         if c is not pity and not is_index(c) and wanted in map(key, c.counts)
     ]
-    if pity is None or not kinds:
+    if pity is None or not kinds or _counts_each_pull(pity):
         return None
     is_success = kinds[0].holds([value for value in kinds[0].counts if key(value) == wanted])
     if np.nansum(pity.floats(is_success)[1:]) <= roles.rows >= MOST_STARS * is_success.sum():
@@ -95,6 +99,11 @@ def _waits_of_successes(roles: Roles) -> Column | None:
     return Column(
         pity.name, (*pity.values, None), np.where(is_success, pity.codes.astype(int), len(pity.values))
     )
+
+
+def _counts_each_pull(column: Column) -> bool:
+    """Such a counter mostly rises by 1, or falls by 1 if the newest pull comes first."""
+    return column.steps.size > 5 and bool(abs(np.median(column.steps)) == 1 == np.median(abs(column.steps)))
 
 
 def _says_what_came(column: Column) -> bool:

@@ -113,3 +113,24 @@ def test_decimal_commas_are_no_rolls(saved, offered):
     heights = [f"{10 + n % 9},{n % 10}" for n in range(60)]
     path = saved(table("Höhe;Augen", heights, rolled(6, 60), separator=";"))
     assert offered(read_dice, path) == [({"column": "Augen"}, "60 rolls of a d6")]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "2025-05-01T10:00:20Z INFO loot chest={} roll={}",
+        "2025-05-01 10:00:20,123 n={} roll={}",
+        "id={} roll={}",
+    ],
+)
+def test_a_programs_log_of_keys_and_values(saved, line):
+    rolls = rolled(6, 60)
+    (die,) = read_dice(saved("\n".join(line.format(*pair) for pair in enumerate(rolls)))).items
+    assert (die.sequence + 1).tolist() == rolls
+
+
+@pytest.mark.parametrize("line", ["red={} {} {}", "10:00,{},{},{},mod=3 dc=15"])
+def test_an_equals_sign_alone_makes_no_such_log(saved, line):
+    rolls = rolled(6, 90)
+    text = "\n".join(line.format(*rolls[at : at + 3]) for at in range(0, 90, 3))
+    assert sum(die.total for die in read_dice(saved(text), layout="rolls").items) == 90

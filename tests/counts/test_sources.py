@@ -137,7 +137,7 @@ def test_published_data_fit_their_fair_shares(entry):
         ("1,2,3", {"sides": 6}, "3 counts"),
         ("1,2,3", {"sides": 1}, "--sides"),
         ("1,2,3", {"sides": 3, "faces": (1, 2)}, "disagrees"),
-        ("1,2,3", {"column": "A"}, "leave them out"),
+        ("1,2,3", {"column": "A"}, "leave it out"),
         ("folleta", {}, "no file 'folleta'.*foletta"),
         ("", {}, "no file"),
         (".", {}, "is a folder"),

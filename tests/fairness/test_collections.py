@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.special import logsumexp
 
-from pyanalysis import InputError, dice
+from pyanalysis import InputError, Question, dice
 from pyanalysis.fairness import lean, mixture
 from pyanalysis.fairness.dice import collection
 from pyanalysis.fairness.rule import Rule
@@ -132,7 +132,8 @@ def test_a_bag_says_which_dice_differ_in_every_form(cli):
     assert "mean,mean_fair,mean_low,mean_high,leans,differs_from" in cli("dice", rows, "--csv")[1]
 
 
-def test_by_brand_compares_brands_whose_flaws_would_cancel_if_pooled():
+@pytest.mark.parametrize("naming", ["die", "Die colour", "color"])
+def test_by_brand_compares_brands_whose_flaws_would_cancel_if_pooled(naming):
     shapes = {"even": [[50, 50, 50, 50]] * 2, "odd": [[70, 30, 70, 30], [30, 70, 30, 70]]}
     rows = [
         (brand, f"no. {number}", face)
@@ -140,7 +141,7 @@ def test_by_brand_compares_brands_whose_flaws_would_cancel_if_pooled():
         for number, counts in enumerate(own)
         for face in np.random.default_rng(number).permutation(np.repeat([1, 2, 3, 4], counts))
     ]
-    log = pd.DataFrame(rows, columns=["brand", "die", "roll"])
+    log = pd.DataFrame(rows, columns=["brand", naming, "roll"])
     groups = dice(log, by="brand").collection.groups
     assert [(it.name, it.size, it.verdict) for it in groups] == [
         ("even", 2, "undecided"),
@@ -162,3 +163,9 @@ def test_by_brand_compares_brands_whose_flaws_would_cancel_if_pooled():
 def test_a_direction_needs_numbers(options, message):
     with pytest.raises(InputError, match=message):
         dice(**options, direction="low")
+
+
+def test_typed_rolls_are_not_accused_as_a_tally():
+    with pytest.raises(Question, match="more like rolls"):
+        dice("4,17,3,20,11,8,2,1,5,13,9,19")
+    assert dice("14,17,13,20,11,18,12,15").dice[0].rolls == 120

@@ -66,7 +66,7 @@ def test_small_bets_that_pay_too_little_are_named_as_such_and_never_against_the_
         spins = pd.concat([log(60_000, 0.7), log(1000, large_ones_pay, bet=1000)], ignore_index=True)
         return payout(spins, fair=0.92, top_prize=100)
 
-    assert judged(1).pays == "low" and "at some sizes of bet" in judged(1).describe().headline
+    assert judged(1).pays == "low" and "some or all sizes of bet" in judged(1).describe().headline
     assert judged(1.3).paid_back > 0.92 and judged(1.3).verdict == "undecided"
 
 
@@ -141,6 +141,27 @@ def test_a_long_log_is_read_as_a_short_one_is(saved):
     assert (result.spins, result.paid_back) == (20_000, pytest.approx(0.92))
 
 
+def test_a_quoted_amount_may_come_late_in_a_long_log(saved):
+    text = "time,bet,win,note\n" + "10:00:00,$1.00,$0.00,\n" * 20_000 + '10:00:01,$10.00,"$2,000.00",\n'
+    assert payout(saved(text), fair=0.92).data.wins.sum() == 2000
+
+
+@pytest.mark.parametrize("spins", [1000, 20_000])
+def test_several_machines_are_pooled_only_if_asked(spins, saved):
+    floor = [log(spins, scale).assign(machine=name) for name, scale in (("0417", 1), ("0522", 0))]
+    file = saved(pd.concat(floor).to_csv(index=False))
+    with pytest.raises(Question) as asked:
+        payout(file, fair=0.92)
+    paid = [payout(file, fair=0.92, **choice.options).paid_back for choice in asked.value.choices]
+    assert paid == pytest.approx([0.92, 0, 0.46]) and payout(file, fair=0.92, machine="0522").spins == spins
+    with pytest.raises(InputError, match="not in the log"):
+        payout(file, fair=0.92, machine=9)
+
+
+def test_a_game_that_numbers_the_spins_is_no_machine():
+    assert payout(log(1000).assign(game=range(1000)), fair=0.92).spins == 1000
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -200,5 +221,11 @@ def test_the_command_and_its_plan(cli, saved):
     )
     planned = plan(paytable=PAYTABLE, bias="-15%", simulations=400, seed=0)
     rule, spins = planned.scenario.rule, planned.needed["one_look"]
-    caught = power(rule, chances(0.85), "biased", spins, 400, np.random.default_rng(1))
-    assert caught == pytest.approx(0.8, abs=4 * math.sqrt(2 * 0.8 * 0.2 / 400))
+    error = 4 * math.sqrt(2 * 0.8 * 0.2 / 400)
+    fewer_jackpots = chances(1) + np.array([1, 0, 0, 0, 0, -1]) * 0.15 * 0.92 / 100
+    hidden, *others = (
+        power(rule, truth, "biased", spins, 400, np.random.default_rng(1))
+        for truth in (planned.scenario.truth, chances(0.85), fewer_jackpots)
+    )
+    assert planned.scenario.truth @ PRIZES == pytest.approx(0.85 * 0.92)
+    assert hidden == pytest.approx(0.8, abs=error) and min(others) > 0.8 - error

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pyanalysis import InputError, assert_fair, rate
+from pyanalysis import InputError, Question, assert_fair, rate
 from pyanalysis.counts import Runs
 from pyanalysis.fairness.rates.pity import chosen_pity
 
@@ -67,6 +67,20 @@ def test_the_evidence_has_a_mean_of_one_wherever_the_log_starts(already):
             by_pull += chance * math.exp(found.log_evidence)
             by_totals += chance * math.exp(pity.log_evidence_of_totals(sum(log), 7, None))
     assert by_pull == pytest.approx(1) and by_totals <= 1
+
+
+def test_the_verdict_says_which_pulls_are_off():
+    late = rate([90] * 10, **BANNER).describe().headline
+    assert "From pull 74 of a wait on, 0 of 160 pulls succeeded, where about 83 should" in late
+    assert "Before pull 74 of a wait, 10 of 30 pulls" in rate([3] * 10, **BANNER).describe().headline
+
+
+def test_banners_may_or_may_not_share_their_pity():
+    each = [pd.DataFrame({"banner": name, "drop": pulls([70, 80, 85])[:-5]}) for name in ("old", "new")]
+    with pytest.raises(Question) as asked:
+        rate(both := pd.concat(each, ignore_index=True), **BANNER)
+    verdicts = [rate(both, **BANNER, **choice.options).sets[0].overdue for choice in asked.value.choices]
+    assert verdicts == [0, 1]
 
 
 def test_a_counter_beside_each_pull_is_not_a_list_of_waits():

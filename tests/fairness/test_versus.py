@@ -101,3 +101,28 @@ def test_one_file_may_hold_both(cli, tmp_path):
 def test_what_cannot_be_compared_is_refused(data, message):
     with pytest.raises(InputError, match=message):
         versus(*data)
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize("spelling", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y", "%d.%m.%Y %H:%M"])
+def test_a_dated_log_is_cut_at_the_patch(spelling, step):
+    days = pd.date_range("2025-02-01", periods=60)
+    log = pd.DataFrame({"date": days.strftime(spelling), "kills": 10, "drops": [2] * 32 + [1] * 28})
+    sets = versus(log[::step].reset_index(drop=True), since="2025-03-05")
+    assert sets.pair.counts.tolist() == [[64, 256], [28, 252]] and "before" in sets.names[0]
+
+
+@pytest.mark.parametrize(
+    ("dates", "since", "message"),
+    [
+        (["01/01/2025", "01/02/2025", "01/03/2025"], "2025-01-03", "day or the month"),
+        (["2025-01-01", "2025-03-20", "2025-05-03"], "03/04/2025", "day or the month"),
+        (["2025-01-01", "2025-01-02", "2025-01-03"], "2026-01-01", "No row"),
+        (["2025-01-01", "2025-01-02", "2025-01-03"], "the patch", "must be dates"),
+        (["3 Jan", "4 Jan", "5 Jan"], "2025-01-04", "dates"),
+        (["10:00", "11:00", "12:00"], "2025-01-04", "No row"),
+    ],
+)
+def test_a_date_is_never_guessed(dates, since, message):
+    with pytest.raises(InputError, match=message):
+        versus(pd.DataFrame({"date": dates, "kills": 10, "drops": [1, 3, 2]}), since=since)

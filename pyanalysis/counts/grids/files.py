@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
 from pyanalysis.counts.grids.columns import Grid, columns_of, series_column
-from pyanalysis.counts.grids.records import record_grids
+from pyanalysis.counts.grids.records import are_fields, field_grid, record_grids
 from pyanalysis.counts.grids.sections import sections
 from pyanalysis.counts.grids.table import Table
 from pyanalysis.counts.grids.text import text_grid
@@ -32,6 +32,8 @@ def file_contents(path: PathLike) -> Contents:
         grids = {title: Grid(columns_of(rows)) for title, rows in content.items()}
     elif re.match(r'\s*(\{\s*"|\[\s*[\[{])', content):
         grids = record_grids(content)
+    elif are_fields(content):
+        grids = {"": field_grid(content)}
     elif content and not content.isspace():
         return content
     else:

@@ -1,6 +1,7 @@
-"""JSON and JSON Lines: each list of records is a table."""
+"""JSON, JSON Lines and lines of `key=value`: each list of records is a table."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import islice, zip_longest
 from typing import Any
@@ -10,6 +11,25 @@ from pyanalysis.counts.grids.columns import Column, Grid, columns_of
 from pyanalysis.counts.limits import MOST_COLUMNS
 
 type Record = dict[str, Any]
+
+FIELD = re.compile(r'(?<!\S)([a-zA-Z_][\w.]*)=("[^"]*"|[^\s,;]*)')
+BEFORE_FIELDS = re.compile(r"[^,;\t|]*\d:\d\d(:\d\d,\d{3})?[^,;\t|]*")  # a time, a level and a message
+
+
+def are_fields(text: str) -> bool:
+    """Whether this is a program's log, as in `10:02:17 INFO chest=7 rarity=rare`."""
+
+    def is_logged(line: str) -> bool:
+        rest, fields = FIELD.subn("", line[:500])
+        return bool(fields and BEFORE_FIELDS.fullmatch(rest)) if rest.strip() else fields > 1
+
+    lines = text[:20_000].splitlines()[:100]
+    return sum(map(is_logged, lines)) > max(2, len(lines) / 2)
+
+
+def field_grid(text: str) -> Grid:
+    lines = map(FIELD.findall, filter(str.strip, text.splitlines()))
+    return Grid(_columns([{name: value.strip('"') for name, value in fields} for fields in lines]))
 
 
 def record_grids(text: str) -> dict[str, Grid]:

@@ -94,6 +94,8 @@ def _delimited(text: str, delimiter: str, width: int, only: Sequence[int] | None
     # Categories are far quicker, but pandas makes numbers of them, and so 00 of roulette would be 0.
     kind = str if re.search(r"00(?<![\w:.]00)(?![\w:])|\.000", text[:200_000]) else "category"
     options = {"header": None, "dtype": kind, "na_filter": False, "skip_blank_lines": False}
-    frame = frame_of(text, delimiter, names=range(width), usecols=only, **options)
+    # `width` counts quoted separators too, and with `usecols` pandas refuses more names than it finds cells.
+    picked = {"usecols": only, "index_col": False, "low_memory": False} if only else {}
+    frame = frame_of(text, delimiter, names=range(max(only) + 1 if only else width), **options, **picked)
     empty = Column("", (None,), np.zeros(len(frame), dtype=np.int8))
     return [series_column("", frame[place]) if place in frame else empty for place in range(width)]

@@ -61,6 +61,10 @@ class Roles:
         if not any(c.numbers and headings.is_familiar(c.name) and plain(c.name) != "total" for c in rest):
             clear = [c for c in clear if not (c.numbers and plain(c.name) in ("die", "dice", "coin"))]
         clear += [column for column in others if clear and column.words and plain(column.name) == "set"]
+        if self._is_nested and any(plain(column.name) == "brand" for column in clear):
+            clear += [
+                column for column in others if column.words and column.is_named(headings.WITHIN_A_BRAND)
+            ]
         return tuple(c for c in others if c in self.by or (c in clear and (rest or self.chosen)))
 
     @property

@@ -3,6 +3,7 @@
 import os
 import shlex
 from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,7 @@ def versus(
     sides: int | None = None,
     column: Names = None,
     by: Names = None,
+    since: str | date | None = None,
     success: Face | None = None,
     layout: str | None = None,
     sheet: str | None = None,
@@ -45,13 +47,17 @@ def versus(
     Args:
         tolerance: By how much one rate or share may exceed the other, as a part of the other. Without it,
             nothing is called the same.
+        since: The date of a patch. The rows of `a` before it are compared with the rest.
         sides, column, by, success, layout, sheet: As for the readers in `pyanalysis.counts`.
         details: Print the evidence too.
     """
     allowed, chance = options.chosen_tolerance(tolerance), options.chosen_risk(risk)
     sources = [a] if b is None else [a, b]
     options.refuse_repeated_files(sources)
-    readings = _read(sources, sides, success, column=column, by=by, layout=layout, sheet=sheet)
+    if since and (by or b is not None):
+        raise InputError("--since cuts one log in two: give no second DATA, and no --by.")
+    day = str(since) if since else None
+    readings = _read(sources, sides, success, column=column, by=by, since=day, layout=layout, sheet=sheet)
     items, summary = [it for r in readings for it in r.items], "; then ".join(r.summary for r in readings)
     if len(items) != 2:
         instead = _instead(sources, items)
@@ -67,7 +73,10 @@ def versus(
 
 
 def _instead(sources: Sequence[Source], items: Sequence[Tally | Runs]) -> str:
-    pick = "Give two DATA that hold one each, or pick two from one file with --by or --column."
+    pick = (
+        "Give two DATA that hold one each, pick two from one file with --by or --column, or cut a dated log "
+        "at a patch with --since 2025-03-12."
+    )
     if len(sources) > 1 or len(items) == 1 or not isinstance(items[0], Tally):
         return pick
     data = shlex.quote(str(sources[0])) if isinstance(sources[0], str | os.PathLike) else "DATA"

@@ -30,6 +30,7 @@ def payout(
     paytable: PaytableSource | None = None,
     bet: str | int | None = None,
     win: str | int | None = None,
+    machine: str | int | None = None,
     tolerance: Number | None = None,
     direction: str | None = None,
     picked_from: int | None = None,
@@ -48,13 +49,14 @@ def payout(
         top_prize: The most that a spin can win, as a multiple of its bet. Proving too low a return needs it.
         paytable: Instead of those two: a file, or a mapping, of each prize and its chance.
         bet, win: The columns, where the header does not say.
+        machine: Where the log has several: the one to judge, or `all` to take them together.
         tolerance, direction, picked_from, sheet: As for `rate`.
         details: Print the evidence too.
     """
     claim = claimed(fair, top_prize, paytable)
     allowed, way = options.chosen_tolerance(tolerance), options.chosen_direction(direction)
     suspects, chance = options.chosen_picked_from(picked_from), options.chosen_risk(risk)
-    reading = read_spins(log, bet=bet, win=win, sheet=sheet)
+    reading = read_spins(log, bet=bet, win=win, machine=machine, sheet=sheet)
     (spins,) = reading.items
     prizes, by_size = tallied(
         spins.bets, _prizes(spins, claim), claim.paytable.prizes if claim.paytable else None

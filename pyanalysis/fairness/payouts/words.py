@@ -26,7 +26,7 @@ NEEDS_TOP_PRIZE = (
 def describe_payout(result: PayoutResult) -> Description:
     rule = result.rule
     blocks: list[Block] = [f"Read {result.summary}.", _truth(result)]
-    if rule.chances is not None and (result.details or (result.verdict == "biased" and not result.pays)):
+    if rule.chances is not None and (result.details or result.verdict == "biased"):
         blocks.append(_prizes(result, rule.chances))
     if result.details:
         blocks.append(
@@ -55,7 +55,7 @@ def _headline(result: PayoutResult) -> str:
         how = (
             f"it pays {AMOUNT[result.pays]}" if result.pays else "the prizes do not come as the paytable says"
         )
-        how += ", at least at some sizes of bet" * _rests_on_each_spin(result)
+        how += " on some or all sizes of bet" * _rests_on_each_spin(result)
         return (
             f"Biased: {how}. {seen}"
             + f" That is within the tolerance of {tolerance}." * result.within_tolerance
@@ -79,8 +79,9 @@ def _truth(result: PayoutResult) -> str:
     )
     if _rests_on_each_spin(result):
         return (
-            f"{text} So over all the money it may still pay as claimed. The proof counts each spin alike, "
-            f"whatever its bet, which gives {share_text(result.per_spin, high - low)}."
+            "The proof counts each spin alike, whatever its bet, and the average spin paid back "
+            f"{share_text(result.per_spin, high - low)}. Less is known of the money as a whole, where the "
+            f"few largest bets count most. {text}"
         )
     is_excluded = result.verdict == "undecided" and not low <= result.rule.fair <= high
     return text + f" {wording.RANGE_IS_NO_VERDICT}" * is_excluded
@@ -100,7 +101,8 @@ def _next(result: PayoutResult) -> list[str]:
     sentences = [wording.go_on(rule, "spins")]
     if result.spins_for_proof:
         sentences.append(
-            f"If it keeps paying like this, proof takes {wording.more(result.spins_for_proof, result.spins)}."
+            "If it keeps paying like this, proving it biased takes "
+            f"{wording.more(result.spins_for_proof, result.spins)}."
         )
     return sentences + [wording.NEEDS_TOLERANCE] * (rule.tolerance is None)
 

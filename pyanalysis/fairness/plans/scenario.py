@@ -74,7 +74,8 @@ def scenario(
     if bias is None and actual is None:
         if rule.tolerance is None:
             raise InputError(
-                "Give the bias to detect, with --bias or --actual, or a --tolerance to show fair."
+                "Say what to plan for: --bias -20% or --actual RATE to expose that, or --tolerance 10% to "
+                "show it fair."
             )
         return Scenario(
             rule, shares, shares, "fair", f"of showing that a fair {name} is {wording.within(rule)}"

@@ -1,6 +1,8 @@
 """A plan for a machine's payout."""
 
 import numpy as np
+from scipy.optimize import brentq
+from scipy.special import softmax
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.options import Number, number
@@ -9,6 +11,7 @@ from pyanalysis.fairness import options
 from pyanalysis.fairness.payouts.claim import Claimed, chosen_return
 from pyanalysis.fairness.payouts.rule import PayoutRule
 from pyanalysis.fairness.plans.scenario import Scenario
+from pyanalysis.reference.numerics import Floats
 
 
 def spins_scenario(
@@ -44,7 +47,8 @@ def spins_scenario(
     if bias is None and actual is None:
         if rule.tolerance is None:
             raise InputError(
-                "Give the bias to detect, with --bias or --actual, or a --tolerance to show fair."
+                "Say what to plan for: --actual 80% to expose a machine that really pays that, or "
+                "--tolerance 10% to show one fair."
             )
         aim = f"of showing that {machine} is fair to within {percent(rule.tolerance, 4)}"
         return Scenario(rule, chances, chances, "fair", aim)
@@ -53,11 +57,24 @@ def spins_scenario(
     )
     if scale == 1 or rule.direction == ("low" if scale > 1 else "high"):
         raise InputError("That is no bias, or none that --direction would accuse.")
-    # Every prize but the smallest comes more or less often.
-    moved = (scale * claim.fair - prizes[0]) / (claim.fair - prizes[0]) * chances[1:]
-    if moved.min() < 0 or moved.sum() > 1:
+    if not prizes[chances > 0].min() < scale * claim.fair < prizes[chances > 0].max():
         raise InputError(
             f"These prizes cannot make a return of {scale * claim.fair:.0%}. Write --bias as -15%."
         )
     aim = f"of exposing {machine} that really pays {percent(scale * claim.fair, 4)}"
-    return Scenario(rule, chances, np.append(1 - moved.sum(), moved), "biased", aim)
+    aim += ", rigged in the way that is hardest to see" * (prizes.size > 2)
+    return Scenario(rule, chances, _best_hidden(prizes, chances, scale * claim.fair), "biased", aim)
+
+
+def _best_hidden(prizes: Floats, chances: Floats, paid: float) -> Floats:
+    """Of all chances with this return, the nearest to the paytable's in Kullback-Leibler divergence.
+
+    They are an exponential tilt, which changes the large, rare prizes most.
+    """
+
+    def tilted(log_slope: float) -> Floats:
+        with np.errstate(divide="ignore"):
+            return softmax(np.log(chances) + sign * np.exp(log_slope) * prizes)
+
+    sign = np.sign(paid - prizes @ chances)
+    return tilted(brentq(lambda log_slope: prizes @ tilted(log_slope) - paid, -100, 100))

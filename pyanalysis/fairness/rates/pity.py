@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import kl_div
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.options import proportion, whole
@@ -15,6 +16,13 @@ from pyanalysis.reference.numerics import Floats
 MOST_PULLS = 100_000
 SHIFTS = np.geomspace(0.03, 3, 15)  # of the log odds
 TILTS = np.geomspace(0.01, 2, 15)  # of the mean wait, in standard deviations
+
+
+class Stretch(NamedTuple):
+    is_ramp: bool
+    successes: int
+    pulls: int
+    expected: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +59,29 @@ class Pity:
         The likelihood ratio is averaged over shifts of the log odds: of all pulls, of those at the base
         chance alone, and of those on the ramp alone.
         """
-        hits = np.bincount(waits - 1, minlength=self.guarantee)
-        pulls = np.cumsum(hits[::-1])[::-1] + (self.lengths <= since)
+        chances, hits, pulls = self._by_pull(waits, since)
         shifts = np.concatenate([sign * SHIFTS for sign in _signs(direction)])
-        chances, hits, pulls = self.chances[:-1], hits[:-1], pulls[:-1]  # the guarantee proves nothing
         by_pull = np.outer(shifts, hits) - pulls * np.log1p(np.outer(np.expm1(shifts), chances))
         base, ramp = by_pull[:, chances == self.base].sum(axis=1), by_pull[:, chances > self.base].sum(axis=1)
         return float(log_mean(np.concatenate([base + ramp, base, ramp]) if self.ramp else base))
+
+    def oddest_stretch(self, waits: np.ndarray, since: int) -> Stretch:
+        """Of the pulls at the base chance and those on the ramp, the ones that fit worse."""
+        chances, hits, pulls = self._by_pull(waits, since)
+        parts = {False: chances == self.base, True: chances > self.base}
+        stretches = [
+            Stretch(
+                is_ramp, int(hits[part].sum()), int(pulls[part].sum()), float(pulls[part] @ chances[part])
+            )
+            for is_ramp, part in parts.items()
+        ]
+        return max(stretches, key=lambda it: kl_div(it.successes, it.expected))
+
+    def _by_pull(self, waits: np.ndarray, since: int) -> tuple[Floats, np.ndarray, np.ndarray]:
+        """The chance, the successes and the pulls at each place in a wait. The guarantee proves nothing."""
+        hits = np.bincount(waits - 1, minlength=self.guarantee)
+        pulls = np.cumsum(hits[::-1])[::-1] + (self.lengths <= since)
+        return self.chances[:-1], hits[:-1], pulls[:-1]
 
     def log_evidence_of_totals(self, successes: int, pulls: int, direction: Direction | None) -> float:
         """A lower bound on bets on each wait's length, whatever the waits were.

@@ -9,7 +9,7 @@ import numpy as np
 
 from pyanalysis.fairness import bets
 from pyanalysis.fairness.rates.one_rate import Drops
-from pyanalysis.fairness.rates.pity import Pity
+from pyanalysis.fairness.rates.pity import Pity, Stretch
 from pyanalysis.reference.margin import Interval
 
 NO_POSTERIOR = (
@@ -47,6 +47,10 @@ class Pulls(Drops):
     def longest_wait(self) -> int | None:
         """Counting one that is not over."""
         return None if self.waits is None else max(self._since, int(self.waits.max(initial=0)))
+
+    @cached_property
+    def oddest_stretch(self) -> Stretch | None:
+        return None if self.waits is None else self.pity.oddest_stretch(self._whole_waits, self._open_wait)
 
     @cached_property
     def log_bf10(self) -> float:
@@ -103,6 +107,11 @@ class Pulls(Drops):
         return 0 if self.waits is None else self.trials - int(self.waits.sum())
 
     @property
+    def _open_wait(self) -> int:
+        """Before the first success, its length is unknown."""
+        return self._since * (self.successes > 0)
+
+    @property
     def _whole_waits(self) -> np.ndarray:
         """A log of single pulls may start in the middle of a wait."""
         assert self.waits is not None
@@ -114,4 +123,4 @@ class Pulls(Drops):
             return math.inf
         if self.waits is None:
             return self.pity.log_evidence_of_totals(self.successes, self.trials, direction)
-        return self.pity.log_evidence(self._whole_waits, self._since * (self.successes > 0), direction)
+        return self.pity.log_evidence(self._whole_waits, self._open_wait, direction)

@@ -61,7 +61,7 @@ def _headline(pulls: Pulls) -> str:
             f"published. {seen}"
         )
     if pulls.verdict == "biased":
-        return f"Biased: these pulls do not follow the published chances. {seen}"
+        return f"Biased: these pulls do not follow the published chances. {_what_is_off(pulls) or seen}"
     if pulls.looks_odd or pulls.excludes_fair:
         return f"Undecided: these pulls look suspicious, but luck could still explain them. {seen}"
     if pulls.rule.direction:
@@ -69,9 +69,23 @@ def _headline(pulls: Pulls) -> str:
     return f"Undecided: these pulls fit the published chances so far. {seen}"
 
 
+def _what_is_off(pulls: Pulls) -> str:
+    """The total can look right, since the guarantee makes up for what comes before it."""
+    if not (stretch := pulls.oddest_stretch):
+        return ""
+    start = pulls.pity.ramp[0] if pulls.pity.ramp else pulls.pity.guarantee
+    where = f"From pull {start:,} of a wait on" if stretch.is_ramp else f"Before pull {start:,} of a wait"
+    return (
+        f"{where}, {stretch.successes:,} of {counted(stretch.pulls, 'pull')} succeeded, where about "
+        f"{stretch.expected:,.{0 if stretch.expected >= 10 else 1}f} should have."
+    )
+
+
 def _next(pulls: Pulls) -> str:
     if pulls.verdict == "biased" and pulls.seen > pulls.fair and not pulls.pity.ramp:
         return "If the chance rises before the guarantee (soft pity), say how with --ramp, as in 74:6%."
+    if pulls.verdict == "biased" and pulls.oddest_stretch and pulls.oddest_stretch.is_ramp:
+        return "Check that --ramp is as published."
     if pulls.verdict == "biased":
         return "Check that --fair is the base chance, and not the overall rate with pity counted in."
     if pulls.verdict == "fair":
