@@ -26,10 +26,12 @@ def load_function(given: Callable[..., Any] | PathLike, role: str) -> Callable[.
     path = Path(file).expanduser().absolute()
     if not path.is_file():
         raise InputError(f"There is no {role} at {file}.")
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # it may import its neighbours, as a script can
+    # It may import its neighbours, as a script can, and its package, as a module can.
+    root = next(folder for folder in path.parents if not (folder / "__init__.py").exists())
+    sys.path += [folder for folder in {str(path.parent), str(root)} if folder not in sys.path]
+    module = ".".join([*path.parent.relative_to(root).parts, "<run_path>"])
     with users_code(f"Loading {file}"), redirect_stdout(sys.stderr):
-        function = runpy.run_path(str(path)).get(name)
+        function = runpy.run_path(str(path), run_name=module).get(name)
     if not callable(function):
         raise InputError(f"{file} has no function named {name}.")
     return function
@@ -37,6 +39,8 @@ def load_function(given: Callable[..., Any] | PathLike, role: str) -> Callable[.
 
 def check_arguments(function: Callable[..., Any], names: tuple[str, ...], takes: str) -> None:
     """It must take this many, and one that it calls by one of these `names` must be in that place."""
+    if inspect.isclass(function):
+        raise InputError(f"{function.__name__} is a class. Give an instance of it, or a function.")
     try:
         theirs = list(inspect.signature(function).bind(*names).arguments)
     except (TypeError, ValueError):

@@ -72,10 +72,10 @@ def test_a_pass_would_have_caught_what_it_says(planted):
         (lambda target, rng, x: x, "inconclusive", "hardly moves (0 sd in 5 steps)"),
         (lambda target, rng, x: x.astype("f4"), "inconclusive", "hardly moves (0 sd"),
         (lambda target, rng, x: x + rng.normal(0, 1e-3, x.shape), "inconclusive", "hardly moves (0.002"),
-        (lambda target, rng, x: rng.permutation(x), "inconclusive", "only changes the order"),
+        (lambda target, rng, x: rng.permutation(x), "inconclusive", "changes the order"),
         (lambda target, rng, x: target.draw(np.random.default_rng(0), len(x)), "inconclusive", "fixed seed"),
         (lambda target, rng, x: x + np.random.default_rng(0).normal(size=x.shape), "fail", "fixed seed"),
-        (lambda target, rng, x: np.vstack([x[1:], x[:1] * np.nan]), "fail", "NaN or infinity in 1 of 2,000"),
+        (lambda target, rng, x: np.vstack([x[1:], x[:1] * np.nan]), "fail", "NaN or infinity in 1 of 1,000"),
         (
             lambda target, rng, x: np.vstack([target.draw(rng, len(x) - 1), [99] * 5]),
             "fail",
@@ -92,8 +92,39 @@ def test_odd_kernels(kernel, verdict, words):
     assert words in " ".join(repr(result).split())
 
 
+@pytest.mark.parametrize("precision", ["f8", "f4"])
+def test_a_shuffle_cannot_pass_a_slow_and_wrong_kernel(planted, precision):
+    def shuffled(target, rng, points):
+        ends = planted.random_walk(target, rng, points, bug="power", size=0.05)
+        return rng.permutation(ends).astype(precision)
+
+    assert quick(shuffled).describe().headline.startswith("INCONCLUSIVE")
+    assert "order of the rows" in quick(shuffled).targets["dirichlet"].doubts[0]
+
+
+def test_a_move_that_is_picked_for_a_whole_call_gets_tried(planted):
+    """One call in ten is wrong. All 100 miss it with probability 3e-5, where 5 calls would with 0.6."""
+
+    def mixture(target, rng, points):
+        return 1.5 * points if rng.random() < 0.1 else planted.random_walk(target, rng, points)
+
+    for seed in range(5):
+        assert quick(mixture, only="normal-1", chains=20_000, seed=seed).verdict != "pass"
+
+
+def test_a_kernel_inside_a_package(tmp_path):
+    (package := tmp_path / "own_samplers").mkdir()
+    (package / "__init__.py").write_text("from .step import step")
+    (package / "parts.py").write_text("def fresh(target, rng, size): return target.draw(rng, size)")
+    (package / "step.py").write_text(
+        "import own_samplers.parts\nfrom .parts import fresh\n"
+        "def step(target, rng, points): return fresh(target, rng, len(points))"
+    )
+    assert quick(f"{package}/step.py:step", jobs=2).verdict == "pass"
+
+
 def test_a_coordinate_that_is_left_out(planted):
-    assert "never moves x[4], nor 1 other" in quick(planted.drifting_walk).describe().headline
+    assert "never moved x[4], nor 1 other" in quick(planted.drifting_walk).describe().headline
 
 
 def test_a_slow_kernel_gets_more_steps(planted):

@@ -47,7 +47,8 @@ class Battery[Check: (KernelCheck, RunCheck)](Result):
         rest = " Use --skip NAME to leave a target out." * (
             self.verdict == "inconclusive" and any(self._with("pass"))
         )
-        return Description(self._headline(), [self._claim() + rest, self._table(), *troubles])
+        again: list[str] = [f"The seed was {self.seed}."] * (self.verdict != "pass")
+        return Description(self._headline(), [self._claim() + rest, self._table(), *troubles, *again])
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -156,7 +157,9 @@ class SamplerBattery(Battery["RunCheck"]):
     def _claim(self) -> str:
         risk = f"The whole run is set to fail a right sampler {BUDGET:.1%} of the time at most."
         passed = [self.targets[name].posterior.resolution for name in self._with("pass")]
-        if self.verdict == "fail" or not passed:
+        if self.verdict == "fail":
+            return f"{risk} A warm-up that is too short fails too. --kernel tells whether the step is right."
+        if not passed:
             return risk
         size = rounded_up(max(passed))
         return (

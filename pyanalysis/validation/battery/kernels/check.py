@@ -27,6 +27,7 @@ FAR_ENOUGH = 0.7
 NEAR_THE_BAR = 20
 STILL = 1e-5
 """In sd. Rounding to single precision moves a point by less."""
+REORDERS = "the kernel changes the order of the rows, which hides errors: return each row where it was given"
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +93,8 @@ def check_kernel(
     except Impossible as proof:
         return KernelCheck((str(proof),), (), rounds * chains, steps)
     moved = float(np.sqrt(np.mean(last.moved[COORDINATES] ** 2)))
-    findings, doubts = ((evidence.finding(),), ()) if is_proved else ((), _doubts(evidence, moved, steps))
+    doubts = () if is_proved else (REORDERS,) if walker.reorders_rows else _doubts(evidence, moved, steps)
+    findings = (evidence.finding(),) if is_proved else ()
     return KernelCheck(findings, tuple(doubts), evidence.changes.chains, steps, moved, evidence)
 
 
@@ -107,8 +109,8 @@ def _doubts(evidence: Evidence, moved: float, steps: int) -> Iterator[str]:
     distance = f"{moved if moved > STILL else 0:.2g} sd in {counted(steps, 'step')}"
     if evidence.log_wealth >= evidence.log_bar:
         yield (
-            "the rows of one call err together, so they seem to share random numbers: draw a proposal and a "
-            "uniform for each row"
+            f"{evidence.finding()}, but the rows of one call share random numbers, so that may be chance: "
+            "draw each row's own proposal, uniform and choice of move"
         )
     elif evidence.log_wealth >= evidence.log_bar - np.log(NEAR_THE_BAR):
         yield f"{evidence.finding()}, unless chance explains it: try more --chains"
@@ -120,7 +122,7 @@ def _doubts(evidence: Evidence, moved: float, steps: int) -> Iterator[str]:
         else:
             yield f"the kernel hardly moves ({distance}), so an error could not show"
     elif not evidence.changes.sums[:, BELOW].any():
-        yield "the kernel only changes the order of the rows"
+        yield REORDERS
     elif still.size:
         others = f", nor {counted(still.size - 1, 'other coordinate')}" * (still.size > 1)
-        yield f"the kernel never moves {still[0]}{others}"
+        yield f"the kernel never moved {still[0]}{others}: if it picks which to move at random, raise --steps"

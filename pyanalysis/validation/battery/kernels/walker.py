@@ -17,6 +17,8 @@ from pyanalysis.validation.battery.returned import as_points
 
 type Kernel = Callable[[Target, np.random.Generator, Floats], Any]
 
+ROWS_A_WALK = 1000
+"""A kernel may pick one coordinate or move for all its rows. Many calls try many of them."""
 REPEATS, LARGEST_Z = 8, 6
 """Independent rows pass this z with probability 2 exp(−z²/2) at most, by Hoeffding's inequality."""
 SEPARATE_CALLS, ROWS_A_CALL, LEAST_T = 200, 200, 6
@@ -32,12 +34,13 @@ class Walker:
         self.kernel, self.target, self.quantities = kernel, target, quantities_of(target)
         self._ours, self._theirs = (np.random.default_rng(stream(seed, side)) for side in range(2))
         self._rarest = rarest
+        self.reorders_rows = False
 
     def walk(self, chains: int, steps: int) -> Changes:
         """From fresh exact draws."""
-        start = end = self.target.draw(self._ours, chains)
-        for _ in range(steps):
-            end = self._step(end)
+        start = self.target.draw(self._ours, chains)
+        parts = np.array_split(start, max(1, chains // ROWS_A_WALK))
+        end = np.concatenate([self._steps(part, steps) for part in parts])
         return Changes.between(self._scores(start), self._scores(end))
 
     def repeats_itself(self, chains: int) -> bool:
@@ -55,6 +58,12 @@ class Walker:
         """Whether a change shows in the scatter between calls, which holds whatever their rows share."""
         sums = side * np.array([self.walk(ROWS_A_CALL, steps).sums[test] for _ in range(SEPARATE_CALLS)])
         return bool(sums.mean() > LEAST_T * sums.std(ddof=1) / np.sqrt(len(sums)))
+
+    def _steps(self, points: Floats, steps: int) -> Floats:
+        for _ in range(steps):
+            before, points = points, self._step(points)
+        self.reorders_rows |= _are_reordered(before, points)
+        return points
 
     def _step(self, points: Floats) -> Floats:
         with users_code(f"On {self.target.name}, the kernel"), np.errstate(all="ignore"):
@@ -74,3 +83,12 @@ class Walker:
                 f"{log_density[lowest]:.3g}, and its median is {self.quantities.centres[0]:.3g}"
             )
         return self.quantities.scores(points, log_density)
+
+
+def _are_reordered(before: Floats, after: Floats) -> bool:
+    """Whether a row is now exactly what another was, as after a rejection and a shuffle."""
+    if before.shape[1] == 1 and np.array_equal(before, before.astype(np.float32)):
+        return False  # single numbers in single precision do coincide
+    weights = np.sqrt(np.arange(2, before.shape[1] + 2))
+    old, new = ((points * weights).sum(axis=1) for points in (before, after))
+    return bool(np.isin(new[new != old], old).any())

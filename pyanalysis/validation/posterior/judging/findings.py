@@ -11,6 +11,7 @@ from pyanalysis.validation.wording import LOG_TOTALS
 
 PLAINER, LARGE = 1.5, 0.5
 """A shift or a wrong width also moves the regions. Unless it is large, a plainer region is named."""
+UNLIKE, SMALL = 0.2, 0.1
 
 
 def finding(quantity: QuantityCheck) -> str:
@@ -42,6 +43,8 @@ def widened(quantity: QuantityCheck) -> str:
     if width > 3 and quantity.exact_sd > 0:  # the clipped score understates it
         width = max(width, quantity.sd / quantity.exact_sd)
     way = "wide" if width > 1 else "narrow"
+    gap = abs(quantity.sd - width * quantity.exact_sd)  # the width is of clipped scores, and the sd is raw
+    way += ", its tails aside" * (gap > UNLIKE * max(abs(width - 1), SMALL) * quantity.exact_sd)
     return f"{_subject(quantity)} is {percent(abs(width - 1))} too {way} (sd {ours}, exact {exact})"
 
 

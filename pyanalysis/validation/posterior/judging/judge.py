@@ -104,7 +104,10 @@ def doubts(check: PosteriorCheck, running: RunningTotals, wanted: float | None) 
         yield from _too_few(check, wanted or COARSEST_RESOLUTION)
     if high := [it for it in check.tested if not it.rhat <= _highest_rhat(it, running.chains)]:
         worst = max(high, key=lambda it: (not it.joint, it.rhat))
-        yield f"R-hat is {worst.rhat:.3f} for {worst.name}: the chains disagree"
+        if np.isnan(worst.rhat):
+            yield f"{worst.name} varies too little for R-hat to say whether the chains agree"
+        else:
+            yield f"R-hat is {worst.rhat:.3f} for {worst.name}: the chains disagree"
     if check.diverges:
         yield f"{check.divergences:,} of {check.draws:,} draws diverged, which is more than 1 in 1,000"
     if running.pile:
