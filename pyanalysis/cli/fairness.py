@@ -161,7 +161,9 @@ def payout(
     top_prize: TopPrize = None,
     paytable: Paytable = None,
     bet: Annotated[str | None, option("COLUMN", "The amounts bet, if the header does not say.")] = None,
-    win: Annotated[str | None, option("COLUMN", "The amounts won, if the header does not say.")] = None,
+    win: Annotated[
+        list[str] | None, option("COLUMN", "The amounts won. Repeat it to add columns up.")
+    ] = None,
     machine: Annotated[str | None, option("NAME", "One machine of several in the log, or all.")] = None,
     tolerance: Annotated[
         str | None, option("T", "How far a fair return may be off, as a part of itself. Needed to say fair.")

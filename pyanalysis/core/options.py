@@ -16,10 +16,10 @@ NAMED_PRIORS = {"laplace": (1.0, 1.0), "jeffreys": (0.5, 0.5)}
 
 
 def number(value: Number, what: str) -> float:
-    """A finite number from `0.2`, `20%` or `1/3`."""
+    """A finite number from `0.2`, `20%`, `1/3` or `1 in 3`."""
     try:
         if isinstance(value, str):
-            top, slash, bottom = value.strip().removesuffix("%").partition("/")
+            top, slash, bottom = value.strip().removesuffix("%").replace(" in ", "/").partition("/")
             ratio = Fraction(str(float(top))) / Fraction(str(float(bottom)) if slash else 1)
             result = float(ratio / 100 if value.strip().endswith("%") else ratio)
         else:

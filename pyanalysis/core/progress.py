@@ -8,6 +8,8 @@ from contextlib import contextmanager
 
 SECONDS_BETWEEN_LINES = 10
 
+_showing = threading.Lock()
+
 
 def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
@@ -16,6 +18,16 @@ def say(message: str) -> None:
 @contextmanager
 def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
     """Yield `advance(amount)`, safe from any thread: a bar on a terminal, an occasional line in a log."""
+    if not _showing.acquire(blocking=False):  # this is a part of larger work, which has the bar
+        yield lambda amount: None
+        return
+    try:
+        yield from _shown(label, total)
+    finally:
+        _showing.release()
+
+
+def _shown(label: str, total: float) -> Iterator[Callable[[float], None]]:
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from pyanalysis.core.errors import InputError
 from pyanalysis.counts import die_size
 from pyanalysis.counts.die_size import SLIPS, SLIPS_OF_A_KNOWN_DIE, STANDARD_SIDES, Bag
@@ -15,6 +17,8 @@ from pyanalysis.counts.values import NOT_ROLLS, Value, count_of, is_word, key, q
 
 FEWEST_SORTED = 20  # fewer rolls could be in order by chance
 RARE = 8  # a word that is this many times rarer than every face may be no face
+NOTHING, GAPS = "none", ("", "null")
+FEW_GAPS, GAPS_SKIPPED = 5, 0.01
 
 
 def to_tally(outcomes: Outcomes, request: Request, notes: list[str], bag: Bag) -> Tally:
@@ -23,6 +27,7 @@ def to_tally(outcomes: Outcomes, request: Request, notes: list[str], bag: Bag) -
         counts = tuple(outcomes.counts.values())
         return Tally(outcomes.name, request.faces or tuple(range(1, len(counts) + 1)), counts)
     if request.only_faces:
+        outcomes = _with_gaps_named(outcomes, request.faces or ())
         faces = _named_faces(outcomes, request.faces or ())
     else:
         faces = _numbered_faces(outcomes, request, notes, bag) or _word_faces(outcomes, request.sides)
@@ -62,6 +67,26 @@ def without_total(tally: Outcomes, request: Request, notes: list[str]) -> Outcom
     if request.for_rate:
         raise Unclear(f"{reason} (then rename it Total), or an outcome like them.", {"layout": "tally"})
     raise Unclear(f"{reason}, or a face like them.", {"sides": len(faces) - 1}, {"sides": len(faces)})
+
+
+def _with_gaps_named(outcomes: Outcomes, named: Sequence[Value]) -> Outcomes:
+    """A loot table that gives nothing logs a blank or a null. Leaving those out would pass a broken one."""
+    gaps = {value for value in outcomes.counts if key(value) in GAPS} - set(outcomes.spelled(named))
+    if outcomes.codes is None or not gaps:
+        return outcomes
+    if NOTHING in map(key, named):
+        name = outcomes.spelled([NOTHING])[0]
+        counts = Outcomes.of_tally("", ((name if v in gaps else v, n) for v, n in outcomes.counts.items()))
+        values = tuple(name if value in gaps else value for value in outcomes.values)
+        return replace(outcomes, counts=counts.counts, values=values)
+    is_gap = np.array([value in gaps for value in outcomes.values])[outcomes.codes]
+    count = int(np.trim_zeros(~is_gap, "b").size - (~is_gap).sum())  # a short column ends in blanks
+    if count > max(FEW_GAPS, GAPS_SKIPPED * is_gap.size):
+        raise InputError(
+            f"{outcomes.subject} is blank or null in {count:,} of {is_gap.size:,} rows. If that is an "
+            f"outcome, give it a share in --fair, as {NOTHING}=5 or {NOTHING}=0. If not, remove those rows."
+        )
+    return outcomes
 
 
 def _named_faces(outcomes: Outcomes, named: Sequence[Value]) -> Sequence[Value]:

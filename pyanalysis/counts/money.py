@@ -1,6 +1,7 @@
 """Amounts and chances as people write them: `$1,250.00`, `1,50 €`, `100x`, `1 in 250`."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,9 @@ from pyanalysis.counts.grids.columns import Column
 from pyanalysis.counts.values import THOUSAND_OR_ONE, Value, quoted
 
 AMOUNT = re.compile(r"(-?)[^\d\s.,-]{0,4} ?(-?)(\d[\d.,'’ ]*|[.,]\d+) ?[^\d\s.,]{0,8}")
+HUNDREDTHS = re.compile(r"\d ?(p|c|¢|ct|cents?)\)?$", re.IGNORECASE)
+CURRENCY = re.compile(r"[$€£¥₹₽₩]")
+UNIT_IN_NAME = re.compile(r"[$€£¥₹₽₩]|(?<=[(\[])(credit|coin|cent|pence)")
 SHORTHAND = re.compile(r"\d ?[kmb]$", re.IGNORECASE)
 NOTHING = ("-", "–", "—")
 
@@ -27,6 +31,7 @@ def amounts(*columns: Column) -> list[NDArray[np.float64]]:
         raise InputError(
             f"The point in {quoted(vague[:1])} could mark thousands or decimals. Write it as 1000 or 1.0."
         )
+    _check_units(columns, texts)
     found = []
     for column in columns:
         own = [
@@ -35,6 +40,15 @@ def amounts(*columns: Column) -> list[NDArray[np.float64]]:
         ]
         found.append(np.array(own, dtype=float)[column.codes])
     return found
+
+
+def _check_units(columns: Sequence[Column], texts: list[str]) -> None:
+    units = {match[0] for column in columns if (match := UNIT_IN_NAME.search(column.name.lower()))}
+    units |= {match[0] for text in texts if (match := CURRENCY.search(text))}
+    if any(map(HUNDREDTHS.search, texts)) and any(any(column.numbers) for column in columns):
+        units |= {"cents or pence", "bare numbers"}
+    if len(units) > 1:
+        raise InputError(f"The amounts are in different units: {quoted(sorted(units))}. Convert them to one.")
 
 
 def chance_of(cell: Value) -> float:
@@ -55,4 +69,5 @@ def _amount(value: Value, name: str, has_commas: bool) -> float:
         raise InputError(
             f"{name!r} holds {quoted([value])}, which is no amount. Correct it, or remove its row."
         )
-    return float(digits) * (-1 if match[1] or match[2] or value.startswith("(") else 1)
+    sign = -1 if match[1] or match[2] or value.startswith("(") else 1
+    return sign * float(digits) / (100 if HUNDREDTHS.search(value) else 1)

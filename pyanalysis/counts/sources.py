@@ -15,14 +15,14 @@ import numpy as np
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
 from pyanalysis.counts.catalogue import published, published_file
+from pyanalysis.counts.dates import PERIODS, period_column, with_periods
 from pyanalysis.counts.die_size import STANDARD_SIDES, are_plainly_rolls, could_be_rolls
 from pyanalysis.counts.faces import without_total
 from pyanalysis.counts.grids.columns import Column
-from pyanalysis.counts.grids.files import file_contents, frame_contents, tables_in
+from pyanalysis.counts.grids.files import Contents, file_contents, frame_contents, tables_in
 from pyanalysis.counts.layouts import read_tables
 from pyanalysis.counts.limits import MOST_FACES
 from pyanalysis.counts.outcomes import UNNAMED, Outcomes
-from pyanalysis.counts.periods import PERIOD, with_periods
 from pyanalysis.counts.request import Request, Unclear
 from pyanalysis.counts.successes import checked_runs
 from pyanalysis.counts.tallies import Runs, Tally
@@ -59,12 +59,10 @@ class Data:
     def read(self, request: Request) -> tuple[list[Outcomes | Runs], list[str]]:
         """What the source holds, and notes on how it was read."""
         notes: list[str] = []
-        if self.contents:
-            request = replace(request, by=PERIOD) if request.since else request
-            tables = tables_in(self.contents, request, notes)
-            if request.since:
-                tables = {name: with_periods(table, request.since) for name, table in tables.items()}
-            found = read_tables(tables, request, notes)
+        if self.contents and request.since:
+            found = _two_periods(self.contents, request, request.since, notes)
+        elif self.contents:
+            found = read_tables(tables_in(self.contents, request, notes), request, notes)
         elif given := [name for name in ("column", "by", "sheet", "since") if getattr(request, name)]:
             raise InputError(f"--{given[0]} chooses from a file: leave it out for these data.")
         elif isinstance(self.source, str):
@@ -79,6 +77,15 @@ class Data:
             if isinstance(item, Outcomes) and not isinstance(self.source, Tally):
                 found[place] = without_total(item, request, notes).with_one_spelling()
         return found, notes
+
+
+def _two_periods(contents: Contents, request: Request, since: str, notes: list[str]) -> list[Outcomes | Runs]:
+    request = replace(request, by=period_column(since))
+    tables = {name: with_periods(it, since) for name, it in tables_in(contents, request, notes).items()}
+    found = read_tables(tables, request, notes)
+    if tuple(item.name for item in found) != PERIODS:
+        raise InputError("--since needs one log, whose rows hold their own counts and no running totals.")
+    return found
 
 
 def _is_file(text: str) -> bool:

@@ -16,13 +16,15 @@ from pyanalysis.counts.grids.table import Table
 from pyanalysis.counts.grids.text import text_grid
 from pyanalysis.counts.money import amounts
 from pyanalysis.counts.questions import read_or_ask
-from pyanalysis.counts.request import Options, Request, Unclear
+from pyanalysis.counts.request import Options, Request, Unclear, names
 from pyanalysis.counts.sources import Data, Source
 from pyanalysis.counts.tallies import Reading
-from pyanalysis.counts.values import key, quoted, value_of
+from pyanalysis.counts.values import key, listed, quoted, value_of
 
 BET = re.compile(rf"{headings.BET.pattern}|\b(coins? in|cost|spent)\b")
 WIN = re.compile(rf"{headings.PAYOUT.pattern}|\b(pays|coins? out)\b")
+EXTRA_WIN = re.compile(r"\b(jackpots?|hand ?pays?|bonus|feature|progressive)\b")
+METER = re.compile(r"\b(meter|balance|pool|triggered|round)\b")
 NET = re.compile(r"\b(net|profit)\b")
 NO_AMOUNT = re.compile(r"\b(id|type|time|date|lines?|level|multiplier|cumulative|running)\b|%")
 ALL_MACHINES, MOST_OFFERED = "all", 3
@@ -72,13 +74,19 @@ def _spins(contents: Contents, options: Options) -> Reading[Spins]:
     ):
         # Times and balances differ in every row, and would cost far more to read than the two that matter.
         head = only_table(contents[: contents.rfind("\n", 0, HEAD)], options.get("sheet"), [])
-        wanted = (*_columns(head, options), *_machines(head))
+        chosen = _columns(head, options)
+        notes += _unread(head, chosen)
+        wanted = (*chosen, *_machines(head))
         places = [place for column in wanted for place, c in head.places.items() if c is column]
         table = only_table({"": text_grid(contents, Request(), only=places)}, None, notes)
-        bet, win = (table.places[place] for place in places[:2])
+        bet, win, *extras = (table.places[place] for place in places[: len(chosen)])
     else:
-        bet, win = _columns(table := only_table(contents, options.get("sheet"), notes), options)
-    bets, wins = amounts(bet, win)
+        table = only_table(contents, options.get("sheet"), notes)
+        bet, win, *extras = chosen = _columns(table, options)
+        notes += _unread(table, chosen)
+    bets, wins, *more = amounts(bet, win, *extras)
+    for extra in more:
+        wins = np.where(np.isnan(extra), wins, np.nan_to_num(wins) + extra)
     is_spin = (~np.isnan(bets) | ~np.isnan(wins)) & _rows_of_machine(table, options.get("machine"), notes)
     bets, wins = bets[is_spin], wins[is_spin]
     for column, values, meaning in ((bet, bets, "a free spin"), (win, wins, "no win")):
@@ -101,10 +109,14 @@ def _spins(contents: Contents, options: Options) -> Reading[Spins]:
     if free := bets.size - paid.size:
         notes.append(f"{counted(free, 'free spin')} counted with the last paid one, if any")
     spins = Spins(bets[paid], np.add.reduceat(wins, paid), np.append(paid, bets.size))
-    totals = (
-        f"{_money(spins.bets.sum())} bet ({bet.name!r}) and {_money(spins.wins.sum())} won ({win.name!r})"
-    )
+    won = " plus ".join(repr(column.name) for column in (win, *extras))
+    totals = f"{_money(spins.bets.sum())} bet ({bet.name!r}) and {_money(spins.wins.sum())} won ({won})"
     return Reading((spins,), f"{counted(paid.size, 'spin')}, with {totals}", tuple(notes))
+
+
+def _unread(table: Table, used: Sequence[Column]) -> list[str]:
+    unused = [column.name for column in table.columns if column not in (*used, *_machines(table))]
+    return [f"not read: {listed(unused, most=4)}"] * bool(unused)
 
 
 def _machines(table: Table) -> list[Column]:
@@ -115,18 +127,18 @@ def _machines(table: Table) -> list[Column]:
 def _rows_of_machine(table: Table, wanted: object, notes: list[str]) -> NDArray[np.bool_] | bool:
     """An honest machine could hide a rigged one, or share its blame, so several are pooled only if asked."""
     column, name = next(iter(_machines(table)), None), key(value_of(wanted))
-    names = [value for value in column.counts if value is not None] if column else []
-    if column and (found := [value for value in names if key(value) == name]):
+    known = [value for value in column.counts if value is not None] if column else []
+    if column and (found := [value for value in known if key(value) == name]):
         notes.append(f"only {column.name} {found[0]}")
         return column.holds(found)
     if name not in ("", ALL_MACHINES):
-        raise InputError(f"--machine {wanted} is not in the log, which names {quoted(names) or 'none'}.")
-    if column and len(names) > 1:
+        raise InputError(f"--machine {wanted} is not in the log, which names {quoted(known) or 'none'}.")
+    if column and len(known) > 1:
         if not name:
-            ways = [{"machine": str(value)} for value in names]
-            reason = f"{column.name!r} names {len(names):,} machines: {quoted(names)}."
+            ways = [{"machine": str(value)} for value in known]
+            reason = f"{column.name!r} names {len(known):,} machines: {quoted(known)}."
             raise Unclear(reason, *ways[:MOST_OFFERED], {"machine": ALL_MACHINES})
-        notes.append(f"{len(names):,} machines taken together")
+        notes.append(f"{len(known):,} machines taken together")
     return True
 
 
@@ -143,10 +155,12 @@ def only_table(contents: Contents, sheet: str | None, notes: list[str]) -> Table
     return next(iter(tables.values()))
 
 
-def _columns(table: Table, options: Options) -> tuple[Column, Column]:
+def _columns(table: Table, options: Options) -> tuple[Column, ...]:
+    """The bet, and each column of wins."""
+
     def candidates(option: str, *patterns: re.Pattern[str]) -> Sequence[Column]:
         if options.get(option) is not None:
-            return table.find([str(options[option])], f"--{option}")
+            return table.find(names(options[option]), f"--{option}")
         with_digits = [c for c in table.columns if c.holds_digits or not c.filled]
         named = ([c for c in with_digits if c.is_named(it) and not c.is_named(NO_AMOUNT)] for it in patterns)
         return next(filter(None, named), [])
@@ -161,9 +175,16 @@ def _columns(table: Table, options: Options) -> tuple[Column, Column]:
             f"Name the columns of amounts bet and won with --bet and --win. There are {found}. A column of "
             "only 0 and 1 is read only if it is named."
         )
+    if len(bets) == 1 and options.get("win") is not None:
+        return bets[0], *wins
     if len(bets) * len(wins) > 1:
         ways = ({"bet": table.option_for(bet), "win": table.option_for(win)} for bet in bets for win in wins)
         raise Unclear(
             f"Several columns could be the amounts: {quoted(c.name for c in (*bets, *wins))}.", *ways
         )
+    extras = [c for c in table.columns if c.is_named(EXTRA_WIN) and not c.is_named(NO_AMOUNT, METER)]
+    if extras := [c for c in extras if c not in (*bets, *wins) and not c.is_pair]:
+        alone, *others = map(table.option_for, (*wins, *extras))
+        reason = f"{quoted(c.name for c in extras)} could hold wins that {wins[0].name!r} leaves out."
+        raise Unclear(reason, {"win": [alone, *others]}, {"win": alone})
     return bets[0], wins[0]

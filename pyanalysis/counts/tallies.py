@@ -52,6 +52,8 @@ class Runs:
     sequence: NDArray[np.integer] | None = None
     """Each trial in order, 1 for a success, where the order is known."""
     left_out: dict[str, int] = field(default_factory=dict)
+    other_sequence: NDArray[np.integer] | None = None
+    """For a pity system: another order that the log's times allow."""
 
 
 @dataclass(frozen=True)

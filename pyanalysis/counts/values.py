@@ -55,7 +55,7 @@ def value_of(cell: object) -> Value:
         return int(float(cell)) if float(cell).is_integer() else float(cell)
     text = " ".join(unicodedata.normalize("NFKC", INVISIBLE.sub("", str(cell))).split())
     digits = text.replace("−", "-").replace("–", "-").lstrip("'=").strip('"')
-    digits = NATURAL.sub("", digits)
+    digits = NATURAL.sub("", digits).rstrip("!")
     if THOUSANDS.fullmatch(digits):
         digits = re.sub(r"[^\d.]", "", digits)
     elif WHOLE_WITH_COMMA.fullmatch(digits):

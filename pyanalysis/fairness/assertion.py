@@ -11,6 +11,7 @@ from pyanalysis.core.options import Number, chosen_seed, whole
 from pyanalysis.core.users_code import check_arguments
 from pyanalysis.core.verdicts import BUDGET
 from pyanalysis.counts import Face, Fair, FairShares, Runs, Source, Tally, die_shares
+from pyanalysis.counts.faces import NOTHING
 from pyanalysis.counts.limits import MOST_FACES
 from pyanalysis.counts.values import key, quoted, value_of
 from pyanalysis.fairness import options
@@ -21,7 +22,6 @@ from pyanalysis.fairness.rates.result import RateResult
 
 type Generator = Callable[[np.random.Generator, int], Any]
 
-NOTHING = "none"
 TAKES = (
     "If `drop()` gives one outcome, pass `lambda rng, size: [drop() for _ in range(size)]`. "
     "The function must take a random generator and the number of outcomes to return"

@@ -13,15 +13,15 @@ if TYPE_CHECKING:
     import pandas as pd
 
 DELIMITERS = "\t;,|"
-PLAIN_HEADER = re.compile(r"[a-zA-Z_ ]+(,[a-zA-Z_ ]+)+")
+PLAIN_HEADER = re.compile(r"(?:[^\W\d]| )+([,;])(?:[^\W\d]| |\1)+")
 
 
 def delimiter_of(lines: Sequence[str]) -> str | None:
     """From a sample of the lines. The standard library's sniffer gives up on titles and on short rows."""
     if not any(mark in line for line in lines for mark in DELIMITERS):
         return None  # spares a slow import
-    if PLAIN_HEADER.fullmatch(lines[0]) and all(line.count(",") == lines[0].count(",") for line in lines):
-        return ","
+    if (header := PLAIN_HEADER.fullmatch(lines[0])) and len({line.count(header[1]) for line in lines}) == 1:
+        return header[1]
 
     from clevercsv import Detector
 

@@ -134,3 +134,23 @@ def test_an_equals_sign_alone_makes_no_such_log(saved, line):
     rolls = rolled(6, 90)
     text = "\n".join(line.format(*rolls[at : at + 3]) for at in range(0, 90, 3))
     assert sum(die.total for die in read_dice(saved(text), layout="rolls").items) == 90
+
+
+def test_the_outcome_may_end_a_logged_line(saved):
+    lines = (f"10:00:00 INFO chest={n} dropped {'rare' if n % 4 == 0 else 'common'}" for n in range(40))
+    assert read_dice(saved("\n".join(lines)), fair="common=3,rare=1").items[0].counts == (30, 10)
+
+
+@pytest.mark.parametrize("nothing", [{"rarity": None}, {"rarity": "null"}, {}])
+def test_a_table_that_drops_nothing_is_not_read_as_whole(saved, nothing):
+    drops = [{"rarity": "common"}, nothing, {"rarity": "rare"}, {"rarity": "common"}] * 20
+    file = saved(json_lines({"id": number} | drop for number, drop in enumerate(drops)))
+    with pytest.raises(InputError, match="blank or null in 20 of 80"):
+        read_dice(file, fair="common=2,rare=1")
+    assert read_dice(file, fair="common=2,rare=1,none=1").items[0].counts == (40, 20, 20)
+
+
+def test_a_cheered_first_roll_is_no_header(saved):
+    rolls = [20, *rolled(20, 200)]
+    (die,) = read_dice(saved("\n".join("NAT 20!" if roll == 20 else str(roll) for roll in rolls))).items
+    assert (die.sequence + 1).tolist() == rolls

@@ -123,6 +123,7 @@ def test_many_different_prizes_are_binned_without_adding_evidence():
         "bet,win\n1,0\n2.5,1250\n1,0.5\n",
         'Time,Stake,Payout,Balance\n10:00,$1.00,,9\n10:01,$2.50,"$1,250.00",8\n10:02,$1.00,$0.50,7\n',
         "Einsatz (bet);Gewinn (win)\n1,00 €;0,00 €\n2,50 €;1.250,00 €\n1,00 €;0,50 €\n",
+        "Stake,Win\n£1,0p\n£2.50,£1250\n100p,50p\n",
         "wager,net\n1,-1\n2.5,1247.5\n1,-0.5\n",
         "bet,win\n-1,0\n-2.5,1000\n0,250\n-1,0.5\n",
         "spin,bet,won,prize\n1,1,0,0\n2,2.5,1,1250\n3,1,1,0.5\nTotal,4.5,2,1250.5\n",
@@ -187,6 +188,9 @@ def test_paytables_as_people_write_them(text, saved):
         ({"bet": [1, 1], "win": [0, 5]}, {"paytable": {2: 30, 5: 2}}, "more than 1"),
         ({"bet": [1, 1], "win": [2, "5k"]}, {"fair": 0.9}, "no amount"),
         ({"bet": ["500", "1.000"], "win": ["0", "2.500"]}, {"fair": 0.9}, "thousands or decimals"),
+        ({"bet": ["50p", "2"], "win": ["0", "£4"]}, {"fair": 0.9}, "different units"),
+        ({"bet": ["$1", "€1"], "win": [0, 5]}, {"fair": 0.9}, "different units"),
+        ({"Bet (credits)": [8, 8], "Win ($)": [0, 5]}, {"fair": 0.9}, "different units"),
         ({"a": [1, 1], "b": [0, 5]}, {"fair": 0.9}, "--bet and --win"),
     ],
 )
@@ -197,6 +201,25 @@ def test_bad_input_is_explained(data, options, message):
 
 def test_a_top_prize_may_be_less_than_the_bet():
     assert payout({"bet": [1, 1], "win": [0.5, 0.9]}, fair=0.9, top_prize=0.95).interval[1] <= 0.95
+
+
+def test_a_column_of_jackpots_may_be_left_out_of_the_wins():
+    spins = {"bet": [1, 1, 2], "win": [None, 2, 0], "handpay": [50, 0, None]}
+    with pytest.raises(Question) as asked:
+        payout(spins, fair=0.9)
+    assert [payout(spins, fair=0.9, **it.options).data.wins.sum() for it in asked.value.choices] == [52, 2]
+
+
+def test_semicolons_beside_decimal_commas(saved):
+    file = saved("Einsatz;Gewinn\n" + "2,00 €;0,00 €\n2,00 €;3,00 €\n" * 30)
+    assert payout(file, fair=0.9, bet="Einsatz", win="Gewinn").paid_back == 0.75
+
+
+def test_the_forecast_is_for_the_verdict_that_would_come_first():
+    result = payout(log(1000), fair=0.92, top_prize=100, tolerance="10%")
+    assert "proving it fair takes" in " ".join(repr(result).split())
+    enough = log(round(result.spins_for_fair, -3) + 1000)
+    assert payout(enough, fair=0.92, top_prize=100, tolerance="10%").verdict == "fair"
 
 
 def test_two_columns_of_wins_are_a_question():

@@ -71,8 +71,20 @@ def test_the_evidence_has_a_mean_of_one_wherever_the_log_starts(already):
 
 def test_the_verdict_says_which_pulls_are_off():
     late = rate([90] * 10, **BANNER).describe().headline
-    assert "From pull 74 of a wait on, 0 of 160 pulls succeeded, where about 83 should" in late
-    assert "Before pull 74 of a wait, 10 of 30 pulls" in rate([3] * 10, **BANNER).describe().headline
+    assert "At pity 74 and above, 0 of 160 pulls succeeded, where about 83 should" in late
+    assert "Below pity 74, 10 of 30 pulls" in rate([3] * 10, **BANNER).describe().headline
+
+
+def test_an_honest_log_is_not_accused_for_how_it_was_sorted():
+    drops = pulls(waits(100))
+    times = pd.Timestamp("2025-01-01") + pd.to_timedelta(np.arange(drops.size) // 10, "h")
+    log = pd.DataFrame({"time": times.strftime("%Y-%m-%d %H:%M"), "drop": drops})
+    newest_first = log.sort_values("time", ascending=False, kind="stable")
+    assert rate(newest_first["drop"].to_numpy(), **BANNER).verdict == "biased"
+    for saved in (log, log[::-1], newest_first):
+        assert rate(saved.reset_index(drop=True), **BANNER).verdict == "undecided"
+    with pytest.raises(InputError, match="back and forth"):
+        rate(log.sort_values("drop", kind="stable", ignore_index=True), **BANNER)
 
 
 def test_banners_may_or_may_not_share_their_pity():

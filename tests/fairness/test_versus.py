@@ -109,7 +109,7 @@ def test_a_dated_log_is_cut_at_the_patch(spelling, step):
     days = pd.date_range("2025-02-01", periods=60)
     log = pd.DataFrame({"date": days.strftime(spelling), "kills": 10, "drops": [2] * 32 + [1] * 28})
     sets = versus(log[::step].reset_index(drop=True), since="2025-03-05")
-    assert sets.pair.counts.tolist() == [[64, 256], [28, 252]] and "before" in sets.names[0]
+    assert sets.pair.counts.tolist() == [[64, 256], [28, 252]] and "earlier" in sets.names[0]
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_a_dated_log_is_cut_at_the_patch(spelling, step):
         (["2025-01-01", "2025-01-02", "2025-01-03"], "2026-01-01", "No row"),
         (["2025-01-01", "2025-01-02", "2025-01-03"], "the patch", "must be dates"),
         (["3 Jan", "4 Jan", "5 Jan"], "2025-01-04", "dates"),
-        (["10:00", "11:00", "12:00"], "2025-01-04", "No row"),
+        (["10:00", "11:00", "12:00"], "2025-01-04", "dates"),
     ],
 )
 def test_a_date_is_never_guessed(dates, since, message):

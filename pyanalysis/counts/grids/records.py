@@ -28,8 +28,11 @@ def are_fields(text: str) -> bool:
 
 
 def field_grid(text: str) -> Grid:
-    lines = map(FIELD.findall, filter(str.strip, text.splitlines()))
-    return Grid(_columns([{name: value.strip('"') for name, value in fields} for fields in lines]))
+    def record(line: str) -> Record:
+        last = {} if "=" in (word := line.split()[-1]) or '"' in word else {"last word": word}
+        return {name: value.strip('"') for name, value in FIELD.findall(line)} | last
+
+    return Grid(_columns([record(line) for line in text.splitlines() if line.strip()]))
 
 
 def record_grids(text: str) -> dict[str, Grid]:

@@ -9,6 +9,7 @@ from pyanalysis.core.options import Number
 from pyanalysis.core.words import counted
 from pyanalysis.counts import Source
 from pyanalysis.counts.paytables import PaytableSource
+from pyanalysis.counts.request import Names
 from pyanalysis.counts.spins import Spins, read_spins
 from pyanalysis.counts.values import listed
 from pyanalysis.fairness import options
@@ -29,7 +30,7 @@ def payout(
     top_prize: Number | None = None,
     paytable: PaytableSource | None = None,
     bet: str | int | None = None,
-    win: str | int | None = None,
+    win: Names = None,
     machine: str | int | None = None,
     tolerance: Number | None = None,
     direction: str | None = None,
@@ -48,7 +49,7 @@ def payout(
         fair: The return that is claimed, such as `92%`.
         top_prize: The most that a spin can win, as a multiple of its bet. Proving too low a return needs it.
         paytable: Instead of those two: a file, or a mapping, of each prize and its chance.
-        bet, win: The columns, where the header does not say.
+        bet, win: The columns, where the header does not say. Several columns of wins are added up.
         machine: Where the log has several: the one to judge, or `all` to take them together.
         tolerance, direction, picked_from, sheet: As for `rate`.
         details: Print the evidence too.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -82,8 +82,11 @@ class PayoutResult(Answer):
     def spins_for_proof(self) -> int | None:
         """Roughly the spins in all that would prove bias, if prizes kept coming as they have."""
         rule, log_bar = self.rule, math.log(self.rule.bar)
-        growth = growth_until(lambda by: rule.log_evidence(by * self.counts, by * self.by_size) >= log_bar)
-        return None if growth is None else math.ceil(growth * self.spins)
+        return self._spins_until(lambda counts, by_size: rule.log_evidence(counts, by_size) >= log_bar)
+
+    @cached_property
+    def spins_for_fair(self) -> int | None:
+        return self._spins_until(self.rule.is_within_tolerance)
 
     def describe(self) -> Description:
         return describe_payout(self)
@@ -97,6 +100,10 @@ class PayoutResult(Answer):
         import pandas as pd
 
         return pd.DataFrame([self._figures() | dict(zip(("low", "high"), self.interval, strict=True))])
+
+    def _spins_until(self, is_proved: Callable[[Floats, Floats], object]) -> int | None:
+        growth = growth_until(lambda by: is_proved(by * self.counts, by * self.by_size))
+        return None if growth is None else math.ceil(growth * self.spins)
 
     def _figures(self) -> dict[str, Any]:
         return {

@@ -99,10 +99,11 @@ def _next(result: PayoutResult) -> list[str]:
     if rule.top_prize is None and rule.direction != "high":
         return [NEEDS_TOP_PRIZE]
     sentences = [wording.go_on(rule, "spins")]
-    if result.spins_for_proof:
+    needed = {"biased": result.spins_for_proof, "fair": result.spins_for_fair}
+    if forecasts := [(spins, claim) for claim, spins in needed.items() if spins]:
+        spins, claim = min(forecasts)
         sentences.append(
-            "If it keeps paying like this, proving it biased takes "
-            f"{wording.more(result.spins_for_proof, result.spins)}."
+            f"If it keeps paying like this, proving it {claim} takes {wording.more(spins, result.spins)}."
         )
     return sentences + [wording.NEEDS_TOLERANCE] * (rule.tolerance is None)
 

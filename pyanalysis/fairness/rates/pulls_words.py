@@ -14,8 +14,8 @@ def describe_pulls(pulls: Pulls, summary: str, details: bool) -> Description:
         return Description("Undecided: there are no pulls to judge.", [read])
     if pulls.overdue:
         advice = (
-            "One such wait is proof, unless the log is wrong. Check that it misses no success, and that it "
-            "does not mix banners that count their pity apart."
+            "One such wait is proof, unless the log is wrong. Check that it is in order, misses no success, "
+            "and does not mix banners that count their pity apart."
         )
         return Description(f"Biased: the guarantee was broken. {broken(pulls)}", [read, advice])
     blocks: list[Block] = [
@@ -74,7 +74,7 @@ def _what_is_off(pulls: Pulls) -> str:
     if not (stretch := pulls.oddest_stretch):
         return ""
     start = pulls.pity.ramp[0] if pulls.pity.ramp else pulls.pity.guarantee
-    where = f"From pull {start:,} of a wait on" if stretch.is_ramp else f"Before pull {start:,} of a wait"
+    where = f"At pity {start:,} and above" if stretch.is_ramp else f"Below pity {start:,}"
     return (
         f"{where}, {stretch.successes:,} of {counted(stretch.pulls, 'pull')} succeeded, where about "
         f"{stretch.expected:,.{0 if stretch.expected >= 10 else 1}f} should have."

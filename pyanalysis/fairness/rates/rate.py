@@ -18,7 +18,7 @@ from pyanalysis.counts.request import Names
 from pyanalysis.fairness import options
 from pyanalysis.fairness.priors import chosen_prior
 from pyanalysis.fairness.rates.one_rate import Drops
-from pyanalysis.fairness.rates.pity import chosen_pity
+from pyanalysis.fairness.rates.pity import Pity, chosen_pity
 from pyanalysis.fairness.rates.pulls import Pulls
 from pyanalysis.fairness.rates.result import RateResult
 from pyanalysis.fairness.rule import RISK, Rule
@@ -106,12 +106,16 @@ def rate(
             if len(sources) > 1 and isinstance(source, str | os.PathLike):
                 label = Path(source).name if options.is_file(source) else str(source)
                 runs = replace(runs, name=label if len(reading.items) == 1 else f"{label}: {runs.name}")
-            sets.append(
-                Pulls(runs, rule, seed, pity=pity) if pity else Drops(runs, rule, seed, own_prior, mass)
-            )
+            sets.append(_pulls(runs, rule, seed, pity) if pity else Drops(runs, rule, seed, own_prior, mass))
     summary = "; then ".join(reading.summary for reading in readings)
     independent = not any(reading.same_trials for reading in readings)
     return RateResult(tuple(sets), summary, seed, independent, details=details)
+
+
+def _pulls(runs: Runs, rule: Rule, seed: int, pity: Pity) -> Pulls:
+    """Of two orders that the log allows, the kinder one, so that an accusation holds whichever is true."""
+    others = [] if runs.other_sequence is None else [replace(runs, sequence=runs.other_sequence)]
+    return min((Pulls(it, rule, seed, pity=pity) for it in (runs, *others)), key=lambda it: it.log_evidence)
 
 
 def _sources(data: Sequence[Any]) -> Sequence[Source]:
