@@ -20,6 +20,7 @@ from pyanalysis.counts.die_size import STANDARD_SIDES, are_plainly_rolls, could_
 from pyanalysis.counts.faces import without_total
 from pyanalysis.counts.grids.columns import Column
 from pyanalysis.counts.grids.files import Contents, file_contents, frame_contents, tables_in
+from pyanalysis.counts.headings import COUNT_OF_FACE, FACE, MAYBE_ROLL, ROLL, SIZE_IN_NAME, TOTAL, TRIALS
 from pyanalysis.counts.layouts import read_tables
 from pyanalysis.counts.limits import MOST_FACES
 from pyanalysis.counts.outcomes import UNNAMED, Outcomes
@@ -55,6 +56,20 @@ class Data:
     @property
     def is_typed_runs(self) -> bool:
         return not self.contents and isinstance(self.source, str) and bool(typed_runs(self.source))
+
+    @property
+    def counts_trials(self) -> bool:
+        """Whether its header has such a column as `kills`, and none of rolls."""
+        try:
+            tables = tables_in(self.contents, Request(layout="columns"), []) if self.contents else {}
+        except Unclear:
+            return False
+        columns = [column for table in tables.values() for column in table.columns]
+        if any(column.is_named(ROLL, MAYBE_ROLL, FACE, SIZE_IN_NAME) for column in columns):
+            return False
+        return any(
+            c.is_numeric and c.is_named(TRIALS) and not c.is_named(COUNT_OF_FACE, TOTAL) for c in columns
+        )
 
     def read(self, request: Request) -> tuple[list[Outcomes | Runs], list[str]]:
         """What the source holds, and notes on how it was read."""

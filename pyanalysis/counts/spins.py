@@ -84,6 +84,8 @@ def _spins(contents: Contents, options: Options) -> Reading[Spins]:
         table = only_table(contents, options.get("sheet"), notes)
         bet, win, *extras = chosen = _columns(table, options)
         notes += _unread(table, chosen)
+    if not any(column.filled for column in (win, *extras)):
+        raise InputError(f"{win.name!r} is empty. If no spin won anything, write 0 there.")
     bets, wins, *more = amounts(bet, win, *extras)
     for extra in more:
         wins = np.where(np.isnan(extra), wins, np.nan_to_num(wins) + extra)

@@ -191,6 +191,7 @@ def test_paytables_as_people_write_them(text, saved):
         ({"bet": ["50p", "2"], "win": ["0", "£4"]}, {"fair": 0.9}, "different units"),
         ({"bet": ["$1", "€1"], "win": [0, 5]}, {"fair": 0.9}, "different units"),
         ({"Bet (credits)": [8, 8], "Win ($)": [0, 5]}, {"fair": 0.9}, "different units"),
+        ({"bet": [1, 1], "win": [None, None]}, {"fair": 0.9}, "is empty"),
         ({"a": [1, 1], "b": [0, 5]}, {"fair": 0.9}, "--bet and --win"),
     ],
 )

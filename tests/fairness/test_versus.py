@@ -126,3 +126,9 @@ def test_a_dated_log_is_cut_at_the_patch(spelling, step):
 def test_a_date_is_never_guessed(dates, since, message):
     with pytest.raises(InputError, match=message):
         versus(pd.DataFrame({"date": dates, "kills": 10, "drops": [1, 3, 2]}), since=since)
+
+
+def test_a_slip_in_a_log_of_kills_does_not_make_it_a_die():
+    log = pd.DataFrame({"patch": ["old", "new"] * 4, "kills": [9, 12, 20, 7] * 2, "drops": [1] * 7 + ["?"]})
+    with pytest.raises(InputError, match=r"whole number.*'\?'"):
+        versus(log, by="patch")

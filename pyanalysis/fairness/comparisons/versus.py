@@ -96,7 +96,7 @@ def _read(
         if sides is None:
             return read_all_runs(opened, success=success, **given)
     except InputError as error:
-        if success is not None or _is_about_two_rates(error):
+        if success is not None or _is_about_rates(error, opened):
             raise (error.keeping(_suits) if isinstance(error, Question) else error) from None
     try:
         return read_all_dice(opened, sides=sides, **given)
@@ -108,10 +108,11 @@ def _suits(choice: Choice) -> bool:
     return choice.data_sets == 2 and "fair" not in choice.options
 
 
-def _is_about_two_rates(error: InputError) -> bool:
+def _is_about_rates(error: InputError, opened: Sequence[Data]) -> bool:
     """Asking which value is the success is how the reader of rates meets a die."""
     choices = error.choices if isinstance(error, Question) else ()
-    return any(map(_suits, choices)) and not any("success" in it.options for it in choices)
+    asks_about_two = any(map(_suits, choices)) and not any("success" in it.options for it in choices)
+    return asks_about_two or any(data.counts_trials for data in opened)
 
 
 def _names(a: Source, b: Source) -> list[str]:
