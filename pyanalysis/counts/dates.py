@@ -25,15 +25,16 @@ def period_column(since: str) -> str:
 
 
 def with_periods(table: Table, since: str) -> Table:
-    """With a further column that names each row's period, and with the earlier period's rows first."""
+    """With a further column that names each row's period, and with the rows in order of time."""
     if not (column := _date_column(table)):
         raise InputError("--since needs a column of dates, such as 2025-03-12. Or add a column for --by.")
-    is_later = _is_later(column, since)
+    times = _times_from(since, column)
+    is_later = times >= 0
     if is_later.all() or not is_later.any():
         side = "before" if is_later.all() else "on or after"
         raise InputError(f"No row of {column.name!r} is {side} {since}.")
     periods = Column(period_column(since), PERIODS, is_later.astype(np.int8))
-    return _sorted(replace(table, places=table.places | {max(table.places) + 1: periods}), is_later)
+    return _sorted(replace(table, places=table.places | {max(table.places) + 1: periods}), times)
 
 
 def in_other_order(table: Table, groups: Sequence[Rows]) -> Table | None:
@@ -64,7 +65,7 @@ def _is_in_order(times: Seconds) -> bool:
     return bool((np.diff(times) >= 0).all() or (np.diff(times) <= 0).all())
 
 
-def _is_later(column: Column, since: str) -> NDArray[np.bool_]:
+def _times_from(since: str, column: Column) -> Seconds:
     pairs = ((_times(column, way), _parsed([since], way)) for way in DAY_FIRST)
     readings = [times - start for times, start in pairs if times is not None and start is not None]
     if not readings:
@@ -72,8 +73,8 @@ def _is_later(column: Column, since: str) -> NDArray[np.bool_]:
             f"--since {since} and {column.name!r} ({quoted(column.words, most=1)}) must be dates with a "
             "year, each row's written alike. 2025-03-12 is always understood."
         )
-    first, *others = (times >= 0 for times in [*filter(_is_in_order, readings)] or readings)
-    if any((first != other).any() for other in others):
+    first, *others = [*filter(_is_in_order, readings)] or readings
+    if any(((first >= 0) != (other >= 0)).any() for other in others):
         raise InputError(
             f"In {column.name!r} or --since, the day or the month could come first. Write it as 2025-03-12."
         )

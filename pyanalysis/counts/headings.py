@@ -18,7 +18,7 @@ TRIALS = re.compile(
     r"^(total |n |num |number of )?(n|trials|attempts|tries|kills|kill count|kc|runs|total|games|pulls"
     r"|rolls|flips|tosses|spins|barters|chests)$"
 )
-SUCCESSES = re.compile(r"^(k|success(es)?|drops?|dropped|hits?|wins?|won|heads|h|yes)$")
+SUCCESSES = re.compile(r"^(k|success(es)?|drops?|dropped|hits?|wins?|won|heads|h|yes)( so far)?$")
 FAILURES = re.compile(r"^(failures?|fails|misses|losses|lost|tails|t|no)$")
 GROUP = re.compile(
     r"^((player|die|dice|coin)( ?(id|name|type|no|num|number|#))?|(die|dice) colou?r|brand|sides)$"

@@ -67,9 +67,8 @@ class Data:
         columns = [column for table in tables.values() for column in table.columns]
         if any(column.is_named(ROLL, MAYBE_ROLL, FACE, SIZE_IN_NAME) for column in columns):
             return False
-        return any(
-            c.is_numeric and c.is_named(TRIALS) and not c.is_named(COUNT_OF_FACE, TOTAL) for c in columns
-        )
+        counters = (column for column in columns if column.is_numeric and column.is_named(TRIALS))
+        return any(not column.is_named(COUNT_OF_FACE, TOTAL) for column in counters)
 
     def read(self, request: Request) -> tuple[list[Outcomes | Runs], list[str]]:
         """What the source holds, and notes on how it was read."""
@@ -99,7 +98,7 @@ def _two_periods(contents: Contents, request: Request, since: str, notes: list[s
     tables = {name: with_periods(it, since) for name, it in tables_in(contents, request, notes).items()}
     found = read_tables(tables, request, notes)
     if tuple(item.name for item in found) != PERIODS:
-        raise InputError("--since needs one log, whose rows hold their own counts and no running totals.")
+        raise InputError("--since needs one log of rolls, or of trials with their successes.")
     return found
 
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from pyanalysis import InputError, versus
+from pyanalysis import InputError, Question, versus
 from pyanalysis.fairness.comparisons import two_rates
 from pyanalysis.fairness.comparisons.pair import Pair
 
@@ -132,3 +132,14 @@ def test_a_slip_in_a_log_of_kills_does_not_make_it_a_die():
     log = pd.DataFrame({"patch": ["old", "new"] * 4, "kills": [9, 12, 20, 7] * 2, "drops": [1] * 7 + ["?"]})
     with pytest.raises(InputError, match=r"whole number.*'\?'"):
         versus(log, by="patch")
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_running_totals_are_cut_at_the_patch(step):
+    days = pd.date_range("2025-02-01", periods=20).strftime("%Y-%m-%d")
+    drops = np.cumsum([4] * 10 + [1] * 10)
+    log = pd.DataFrame({"date": days, "KC": 30 * np.arange(1, 21), "Drops so far": drops})[::step]
+    with pytest.raises(Question) as asked:
+        versus(log := log.reset_index(drop=True), since="2025-02-11")
+    result = versus(log, since="2025-02-11", **asked.value.choices[0].options)
+    assert result.pair.counts.tolist() == [[40, 260], [10, 290]]

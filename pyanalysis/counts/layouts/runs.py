@@ -169,6 +169,8 @@ def _running(roles: Roles, columns: Columns) -> list[Runs]:
         raise InputError("--layout running needs --column: any successes so far, then the trials so far.")
     *parts, trials = columns
     k: float = trials.filled
+    if parts and roles.request.since:
+        return _running_by_period(roles, columns)
     if parts:
         rises = len(parts[0].numbers) > 1 and (parts[0].steps >= 0).all()
         k = max(parts[0].numbers) if rises else float(np.nansum(parts[0].floats()))
@@ -182,6 +184,17 @@ def _running(roles: Roles, columns: Columns) -> list[Runs]:
         raise Unclear("Which drop is the success? Give --success.", *({"success": word} for _, word in drops))
     roles.split(columns, ())
     return [checked_runs(UNNAMED, [(int(k), max(trials.numbers))])]
+
+
+def _running_by_period(roles: Roles, columns: Columns) -> list[Runs]:
+    """What each period added to the totals."""
+    periods = roles.split(columns, roles.by)
+    totals = np.array([[max(c.take(rows).numbers, default=0) for c in columns] for _, rows in periods])
+    in_order = np.argsort(columns[-1].floats(), stable=True)
+    if (np.diff(columns[0].floats(in_order)) < 0).any():
+        raise InputError(f"{columns[0].name!r} falls at times, so it is no running total.")
+    added = np.diff(totals, axis=0, prepend=0).tolist()
+    return [checked_runs(name, [(k, n)]) for (name, _), (k, n) in zip(periods, added, strict=True)]
 
 
 def _refuse_bets(roles: Roles) -> None:
