@@ -34,6 +34,10 @@ def test_a_built_in_passes_from_the_command_line(cli):
     assert list(result["ranks"]) == ["theta[1]", "theta[2]", "theta[3]", "log likelihood"]
 
 
+def test_the_softmax_program_agrees_with_its_simulator():
+    assert pyanalysis.sbc("softmax", simulations=60, sides=3, seed=1).verdict == "pass"
+
+
 def test_a_bayes_factor_off_by_two_fails_the_run():
     @dataclass(frozen=True)
     class Doubling(BetaBinomial):
