@@ -7,12 +7,9 @@ from typing import Any
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.options import whole
-from pyanalysis.counts.dates import in_other_order
 from pyanalysis.counts.die_size import Bag
 from pyanalysis.counts.faces import NOTHING, check_sides, to_tally
-from pyanalysis.counts.grids.files import tables_in
-from pyanalysis.counts.layouts import read_tables
-from pyanalysis.counts.layouts.roles import SAME_ROWS, Roles, grouped
+from pyanalysis.counts.layouts.roles import SAME_ROWS
 from pyanalysis.counts.limits import MOST_FACES
 from pyanalysis.counts.outcomes import Outcomes
 from pyanalysis.counts.questions import read_or_ask
@@ -23,7 +20,7 @@ from pyanalysis.counts.successes import to_runs, usual_success
 from pyanalysis.counts.summary import dice_reading, runs_reading
 from pyanalysis.counts.tallies import Face, Reading, Runs, Tally
 from pyanalysis.counts.values import is_word, key, quoted, value_of
-from pyanalysis.counts.waits import waits_in
+from pyanalysis.counts.waits import waits_in, with_other_orders
 
 MOST_PERMUTED = 6
 MIXED = (
@@ -87,8 +84,7 @@ def read_all_runs(
         # Beside a file, the options that choose from it do not apply to a typed 44/300.
         requests = [Request(for_rate=True) if has_files and data.is_typed_runs else request for data in every]
         return [
-            (waits_in(data, own) or _pulls(data, own)) if with_pity else _runs(data, own)
-            for data, own in zip(every, requests, strict=True)
+            (_pulls if with_pity else _runs)(data, own) for data, own in zip(every, requests, strict=True)
         ]
 
     return read_or_ask(read, given)
@@ -164,20 +160,7 @@ def _runs(data: Data, request: Request) -> Reading[Runs]:
 
 
 def _pulls(data: Data, request: Request) -> Reading[Runs]:
-    reading = _runs(data, request)
-    if not data.contents or any(runs.sequence is None for runs in reading.items):
-        return reading
-    table, *others = tables_in(data.contents, request, []).values()
-    groups = [rows for _, rows in grouped(Roles(table, request).groups)]
-    if others or not (reordered := in_other_order(table, groups)):
-        return reading
-    found = (
-        it.with_one_spelling() for it in read_tables({"": reordered}, request, []) if isinstance(it, Outcomes)
-    )
-    orders = {runs.name: runs.sequence for runs in (to_runs(it, request, []) for it in found)}
-    return replace(
-        reading, items=tuple(replace(it, other_sequence=orders.get(it.name)) for it in reading.items)
-    )
+    return waits_in(data, request) or with_other_orders(_runs(data, request), data, request)
 
 
 def _with_rolls(found: Sequence[Outcomes | Runs], notes: list[str]) -> Sequence[Outcomes | Runs]:

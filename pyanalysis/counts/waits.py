@@ -1,18 +1,22 @@
-"""A log that lists, for each success, how many pulls it took: what players of gacha games call its pity."""
+"""Logs of a pity system: the pulls that each success took, or every pull in order."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.words import counted
 from pyanalysis.counts import headings
+from pyanalysis.counts.dates import in_other_order
 from pyanalysis.counts.grids.columns import Column
 from pyanalysis.counts.grids.files import tables_in
-from pyanalysis.counts.layouts.roles import NO_GROUPS, Roles, is_index
+from pyanalysis.counts.layouts import read_tables
+from pyanalysis.counts.layouts.roles import NO_GROUPS, Roles, grouped, is_index
+from pyanalysis.counts.outcomes import Outcomes
 from pyanalysis.counts.request import Request, Unclear
 from pyanalysis.counts.sources import Data
-from pyanalysis.counts.successes import UNNAMED_RUNS, checked_runs
+from pyanalysis.counts.successes import UNNAMED_RUNS, checked_runs, to_runs
 from pyanalysis.counts.tallies import Reading, Runs
 from pyanalysis.counts.typed import typed_counts
 from pyanalysis.counts.values import Value, count_of, key, quoted, values_of
@@ -48,6 +52,20 @@ def waits_in(data: Data, request: Request) -> Reading[Runs] | None:
     items = tuple(_runs(name, cells) for name, cells in found if cells)
     successes, pulls = sum(sum(runs.successes) for runs in items), sum(sum(runs.trials) for runs in items)
     return Reading(items, f"{counted(successes, 'success', 'successes')} in {pulls:,} pulls", tuple(notes))
+
+
+def with_other_orders(reading: Reading[Runs], data: Data, request: Request) -> Reading[Runs]:
+    """For a log of every pull, whose times may allow a second order."""
+    if not data.contents or any(runs.sequence is None for runs in reading.items):
+        return reading
+    table, *others = tables_in(data.contents, request, []).values()
+    groups = [rows for _, rows in grouped(Roles(table, request).groups)]
+    if others or not (reordered := in_other_order(table, groups)):
+        return reading
+    logs = [it for it in read_tables({"": reordered}, request, []) if isinstance(it, Outcomes)]
+    orders = {it.name: it.sequence for it in (to_runs(log.with_one_spelling(), request, []) for log in logs)}
+    items = tuple(replace(runs, other_sequence=orders.get(runs.name)) for runs in reading.items)
+    return replace(reading, items=items)
 
 
 def _ask_about_banners(roles: Roles) -> None:

@@ -211,6 +211,13 @@ def test_a_column_of_jackpots_may_be_left_out_of_the_wins():
     assert [payout(spins, fair=0.9, **it.options).data.wins.sum() for it in asked.value.choices] == [52, 2]
 
 
+def test_a_jackpot_may_come_late_in_a_long_log(saved):
+    file = saved("time,bet,win,handpay\n" + "10:00:00,1,0,\n10:00:01,1,2,\n" * 10_000 + "10:00:02,1,0,500\n")
+    with pytest.raises(Question) as asked:
+        payout(file, fair=0.9)
+    assert payout(file, fair=0.9, **asked.value.choices[0].options).data.wins.sum() == 20_500
+
+
 def test_semicolons_beside_decimal_commas(saved):
     file = saved("Einsatz;Gewinn\n" + "2,00 €;0,00 €\n2,00 €;3,00 €\n" * 30)
     assert payout(file, fair=0.9, bet="Einsatz", win="Gewinn").paid_back == 0.75
