@@ -75,6 +75,7 @@ def test_a_correct_program_passes_though_its_replicates_break_the_datas_bounds(t
         ({"last": 6, "counts_all": 1}, {"held_out": "y[8]"}, "data", "fail", "y[7] never moves"),
         ({"last": 6, "counts_all": 1}, {"held_out": "y[7:8]"}, "log_lik", "pass", "leaving aside"),
         ({"is_seen": [1, 0] * 4}, {}, "data", "inconclusive", "y[2], y[4], y[6] and y[8] never move"),
+        ({"is_seen": [1, 0] * 4}, {"outcome": ["y", "is_seen"]}, "data", "inconclusive", "y[2], y[4]"),
         ({"one_short": 1}, {}, "replicates", "fail", "is never set at y_rep[8]"),
         ({"too_tight": 1}, {"simulations": 400}, "replicates", "fail", "scatters too little"),
         ({"from_the_data": 1}, {}, "replicates", "skipped", "computed from y itself"),

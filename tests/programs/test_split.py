@@ -210,6 +210,8 @@ def test_a_replicate_is_paired_only_when_that_is_certain(generated, found):
         ),
         ("for (n in 1:N) target += k[n] ? normal_lpdf(y[n] | mu, s) : -s;", "", "k may be part"),
         ("for (n in 1:N) if (k[n]) y[n] ~ normal(mu, s); else y[n] ~ cauchy(mu, s);", "", None),
+        ("k ~ bernoulli_logit(mu); for (n in 1:N) if (k[n]) y[n] ~ normal(mu, s);", "", "another outcome, k"),
+        ("x ~ normal(mu, 1); y ~ normal(x, s);", "", None),
         ("y ~ normal(mu, s * spread);", "real spread = sd(y);", "summary of y"),
         ("for (n in 1:N) target += normal_lpdf(y[n] | mu * w[n], s) - log1p(w[n] * s);", "", None),
     ],
@@ -237,3 +239,9 @@ def test_bayes_factors_need_the_same_outcome(other, reason):
             refuse_other_outcomes(splits)
     else:
         assert refuse_other_outcomes(splits) is None
+
+
+def test_data_merged_with_imputed_values_may_be_an_outcome():
+    model = ["x ~ normal(mu, 1);", "vector[N] whole = y; whole[1] = gap;", "whole ~ normal(mu, s);"]
+    split = Split.of(program(model, parameters="real gap;"))
+    assert (names(split.outcomes), names(split.perhaps_outcomes)) == (["x"], ["y"])

@@ -57,12 +57,13 @@ def refuse_other_rows(programs: list[Parts]) -> None:
 
 def doubts_of_the_counts(programs: Sequence[Parts]) -> list[str]:
     """Whole numbers may be tallied, which changes their probability, or only relabelled, which does not."""
-    scales: dict[str, set[frozenset[str]]] = {}
+    scales: dict[str, dict[frozenset[str], str]] = {}
     for parts in programs:
         for outcome in parts.split.outcomes:
-            scales.setdefault(outcome.name, set()).add(_scale(parts.split, outcome))
+            scales.setdefault(outcome.name, {})[_scale(parts.split, outcome)] = parts.name
     return [
-        f"not all the programs model {name} itself, and a tally has another probability than a sequence"
+        f"{listed([*found.values()])} model {name} in different forms. If one is a tally, it has another "
+        f"probability than the sequence: put {name} itself left of the `~` in each"
         for name, found in scales.items()
         if len(found) > 1
     ]

@@ -19,7 +19,7 @@ from pyanalysis.validation.evidence.widths import Width
 if TYPE_CHECKING:
     import pandas as pd
 
-_CHANGES = {"width": "half and twice as wide", "power": "to the powers 2 and ½"}
+_CHANGES = {"width": "stretched by ½ and 2", "power": "to the powers 2 and ½"}
 
 
 @dataclass(frozen=True, repr=False)

@@ -42,8 +42,8 @@ def check_data(
     rng: np.random.Generator,
 ) -> tuple[Check, LeftOut]:
     split, data = parts.split, parts.whole.data
-    allowed = _held_out(held_out, parts)
-    outcomes = [split.outline.variables[name] for name in names(split.outcomes - split.outline.sizes)]
+    allowed, suspects = _held_out(held_out, parts), split.outcomes | split.perhaps_outcomes
+    outcomes = [split.outline.variables[name] for name in names(suspects - split.outline.sizes)]
     outcomes = [
         it for it in outcomes if isinstance(data[it.name], np.ndarray) and np.isfinite(data[it.name]).any()
     ]
@@ -63,7 +63,7 @@ def check_data(
         replicate = replicates.get(usage.outcome)
         counters = [LOG_LIK] * bool(_log_lik_of(parts, unexpected, points))
         counters += [replicate.name] if replicate and _is_drawn(parts, replicate, unexpected, points) else []
-        is_bug = counters and not _may_be_on_purpose(parts, unexpected)
+        is_bug = counters and usage.outcome in split.outcomes and not _may_be_on_purpose(parts, unexpected)
         (findings if is_bug else doubts).append(_in_words(parts, unexpected, counters))
     left_out = LeftOut(
         {usage.outcome.name: usage.unused for usage in usages},
@@ -133,19 +133,28 @@ def _may_be_on_purpose(parts: Parts, usage: Usage) -> bool:
     is_all = len(usage.unused) == usage.tried
     for term in split.likelihood_of([usage.outcome]):
         variates = [it.variate for it in term.flow.all_densities()]
+        # A mask may be an outcome too, as in a selection model.
+        modelled = split.modelled_by(term.flow) | {usage.outcome}
         choosing = term.conditions.all_uses("data") | term.flow.all_weights("data")
-        choosing = (
-            choosing.union(*(it.all_uses("data") for it in variates)) - split.outcomes - split.outline.sizes
-        )
+        choosing = choosing.union(*(it.all_uses("data") for it in variates)) - modelled - split.outline.sizes
         is_random = term.conditions.is_random or any(it.is_random for it in variates)
         is_chosen = any(
             is_all or np.unique(parts.whole.data[it.name]).size > 1
             for it in choosing
             if it.declared.type != "tuple"
         )
-        if is_random or is_chosen or not term.flow.all_uses("parameters"):
+        is_masked = any(_marks(parts.whole.data[it.name], usage) for it in term.flow.all_uses("data"))
+        if is_random or is_chosen or is_masked or not term.flow.all_uses("parameters"):
             return True
     return False
+
+
+def _marks(flags: object, usage: Usage) -> bool:
+    """Whether they have one value at the unused elements and another elsewhere, wherever the `if` may be."""
+    if not (isinstance(flags, np.ndarray) and flags.shape == usage.values.shape) or flags is usage.values:
+        return False
+    marked = np.flatnonzero(flags == flags.flat[usage.unused[0]])
+    return np.unique(flags).size == 2 and np.array_equal(marked, usage.unused)
 
 
 def _in_words(parts: Parts, usage: Usage, counters: Sequence[str]) -> str:

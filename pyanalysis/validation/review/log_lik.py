@@ -42,7 +42,9 @@ def check_log_lik(
     densities = variable.assigned.all_densities()
     about = set().union(*(observed(it) for it in densities if not it.is_tail)) - split.outline.sizes
     if about and not about & split.outcomes:
-        return skipped(f"{LOG_LIK} is of {listed(names(about))}, which is no outcome")
+        return skipped(
+            f"{LOG_LIK} is of {listed(names(about))}, which is no outcome unless --outcome says so"
+        )
     read = (about or variable.assigned.all_uses()) & split.outcomes
     terms = split.likelihood_of(read) if read else split.likelihood
     elements = _elements(parts, variable, points)
@@ -73,6 +75,11 @@ def check_log_lik(
         doubt = f"{LOG_LIK} leaves out {at_lines(left)}, which is right only if that is part of the prior"
         return Check.of((), never_set + [doubt] * bool(left), summary)
 
+    if mixed := [term for term in terms if term in split.mixed]:
+        return skipped(
+            f"{at_lines(mixed)} may hold a prior too, as of missing values. Give the observed ones their "
+            "own statement"
+        )
     fault = f"{LOG_LIK} (line {variable.line}) is not the model's likelihood ({at_lines(terms)}): "
     fault += never_set[0] if unset else _how(points, total, likelihood)
     excuse = _excuse(split, variable, about, left_out, doubts_of_the_split)

@@ -136,7 +136,7 @@ class Pair:
             > MOST_LOST * count,
             f"{counted(count, 'replicate')} can miss a gross error: raise --simulations": least > COARSEST,
         }
-        if least <= COARSEST:
+        if not any(doubts.values()):
             summary += (
                 f", enough to show a parameter that is off by about {rounded_up(least):g} of its standard "
                 "error"

@@ -48,6 +48,7 @@ def _why_none(parts: Parts) -> str:
     if not split.outcomes:
         return NO_OUTCOME
     outcome = names(split.outcomes)[0]
+    which = outcome if len(split.outcomes | split.perhaps_outcomes) == 1 else "OUTCOME"
     drawn = [it.name for it in split.outline.of_block("generated quantities") if it.assigned.is_random]
     if not any(is_direct(split, it) for it in split.outcomes) and drawn:
         return (
@@ -58,6 +59,6 @@ def _why_none(parts: Parts) -> str:
     if drawn:
         return (
             "no generated quantity is certainly a replicate. If "
-            f"{'one of ' * (len(drawn) > 1)}{listed(drawn)} is, say --replicate {outcome}=NAME"
+            f"{'one of ' * (len(drawn) > 1)}{listed(drawn)} is, say --replicate {which}=NAME"
         )
     return f"the program has no replicate. Draw {outcome}_rep with an `_rng` in `generated quantities`"

@@ -97,7 +97,8 @@ class Sameness(Result):
                 for it in unproved[:1]
             ]
         if self.posteriors and self.by == "posterior":
-            doubts += [*self.posteriors.troubles, *self.posteriors.check.doubts]
+            doubts += self.posteriors.troubles
+            doubts += [f"in {self.new}, against {self.old}, {it}" for it in self.posteriors.check.doubts]
         return doubts
 
     @property

@@ -70,9 +70,12 @@ def why_not_fed_back(split: Split, outcome: Variable, fed: Collection[Variable])
         and variable.is_scalar | (not is_direct(split, outcome))
     ]
     indicators = set().union(*(_indicators(split, term, outcome) for term in (*terms, *split.undecided)))
+    switches = set().union(*(term.conditions.all_uses() | term.flow.all_weights("data") for term in terms))
+    switches &= split.outcomes - {outcome} - split.outline.sizes
     reasons = {
         f"no line of the model holds {outcome.name}": not terms,
         f"its likelihood is also that of {listed(names(others))}": others,
+        f"another outcome, {listed(names(switches))}, says which of its elements count": switches,
         f"its likelihood is weighted by {listed(names(weighted))}": weighted,
         f"some of {outcome.name} is censored": any(
             it.is_tail and outcome in it.variate.all_values() for it in densities

@@ -42,16 +42,17 @@ class Split:
     @cached_property
     def undecided(self) -> list[Term]:
         """They could belong to either side, as a bare `target +=` that mentions no outcome can."""
-        known = set().union(*(term.flow.all_uses("data") for term in self.likelihood))
 
         def is_prior(term: Term) -> bool:
-            # Data that stand left of a `~` beside a parameter, and nowhere else, may be an outcome.
-            priors = self._priors_in(term.flow)
-            beside = [it.variate.all_values("data") for it in priors if it.variate.all_values("parameters")]
-            return bool(priors) and all(it.is_scalar for data in beside for it in data - known)
+            return bool(self._priors_in(term.flow)) and not self._perhaps_outcomes(term)
 
         others = [term for term in self.outline.terms if term not in self.likelihood]
         return [term for term in others if not is_prior(term) or term in self.censored]
+
+    @property
+    def perhaps_outcomes(self) -> set[Variable]:
+        """Such as observed values that are merged with imputed ones."""
+        return set().union(*map(self._perhaps_outcomes, self.undecided))
 
     @property
     def undecided_of_parameters(self) -> list[Term]:
@@ -80,7 +81,7 @@ class Split:
     @cached_property
     def doubts(self) -> list[str]:
         """Why the two sides are not a prior and a likelihood, wherever the `undecided` terms go."""
-        found = [f"line {term.line} holds both prior and likelihood" for term in self._mixed]
+        found = [f"line {term.line} holds both prior and likelihood" for term in self.mixed]
         found += [
             f"the prior at line {term.line} depends on {listed(names(self._peeks(term.flow)))}"
             for term in self.prior
@@ -123,7 +124,9 @@ class Split:
         return Gates((*is_open, *(it in standing_in for it in stand_ins(self.outline))))
 
     @property
-    def _mixed(self) -> list[Term]:
+    def mixed(self) -> list[Term]:
+        """Those that hold both prior and likelihood."""
+
         def has_missing_values(density: Density) -> bool:
             """A single bounded parameter beside the outcome is a shift, as in `rt - delay`."""
             beside = density.variate.all_values("parameters")
@@ -136,6 +139,12 @@ class Split:
             for term in self.likelihood
             if self._priors_in(term.flow) or any(map(has_missing_values, _point_densities(term.flow)))
         ]
+
+    def _perhaps_outcomes(self, term: Term) -> set[Variable]:
+        """Data that stand left of its `~` beside a parameter, and that the likelihood does not use."""
+        variates = [it.variate for it in self._priors_in(term.flow) if it.variate.all_values("parameters")]
+        beside = {it for variate in variates for it in variate.all_values("data") if not it.is_scalar}
+        return beside.difference(*(it.flow.all_uses("data") for it in self.likelihood))
 
     def _peeks(self, flow: Flow) -> set[Variable]:
         return flow.all_uses() & self.outcomes
