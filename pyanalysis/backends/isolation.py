@@ -2,10 +2,9 @@
 
 import pickle
 import signal
-import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NoReturn, Self
@@ -19,7 +18,7 @@ from pyanalysis.backends.settings import Settings
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.progress import say
 from pyanalysis.core.seeds import stream
-from pyanalysis.core.users_code import users_code
+from pyanalysis.core.users_code import prints_aside, users_code
 from pyanalysis.draws import Draws
 
 
@@ -102,7 +101,7 @@ def _here(backend: Backend, method: str, seconds: float, *arguments: Any) -> Dra
     def interrupt(*_: object) -> NoReturn:
         raise _TimeIsUp
 
-    with redirect_stdout(sys.stderr):
+    with prints_aside():
         backend.prepare()
         with _alarm(seconds, interrupt):
             return getattr(backend, method)(*arguments)

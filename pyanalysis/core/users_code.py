@@ -4,16 +4,18 @@ import inspect
 import runpy
 import sys
 import sysconfig
+import threading
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
 
 _OURS_AND_PYTHONS = (Path(__file__).parents[1], Path(sysconfig.get_path("stdlib")))
+_lock, _outputs = threading.Lock(), list[TextIO]()
 
 
 def load_function(given: Callable[..., Any] | PathLike, role: str) -> Callable[..., Any]:
@@ -30,7 +32,7 @@ def load_function(given: Callable[..., Any] | PathLike, role: str) -> Callable[.
     root = next(folder for folder in path.parents if not (folder / "__init__.py").exists())
     sys.path += [folder for folder in {str(path.parent), str(root)} if folder not in sys.path]
     module = ".".join([*path.parent.relative_to(root).parts, "<run_path>"])
-    with users_code(f"Loading {file}"), redirect_stdout(sys.stderr):
+    with users_code(f"Loading {file}"), prints_aside():
         function = runpy.run_path(str(path), run_name=module).get(name)
     if not callable(function):
         raise InputError(f"{file} has no function named {name}.")
@@ -62,6 +64,21 @@ def users_code(what: str, raises: type[Exception] = InputError) -> Iterator[None
             for frame in frames[-1:]
         )
         raise raises(f"{what} raised {type(error).__name__}{where}: {error}") from error
+
+
+@contextmanager
+def prints_aside() -> Iterator[None]:
+    """Send what it prints to standard error. Threads that overlap would leave `redirect_stdout` in place."""
+    with _lock:
+        _outputs.append(_outputs[0] if _outputs else sys.stdout)
+        sys.stdout = sys.stderr
+    try:
+        yield
+    finally:
+        with _lock:
+            output = _outputs.pop()
+            if not _outputs:
+                sys.stdout = output
 
 
 def is_users(file: str) -> bool:

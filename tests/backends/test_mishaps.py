@@ -16,6 +16,7 @@ import pyanalysis
 from pyanalysis.backends.runner import Runner
 from pyanalysis.backends.stan.programs import compiled, load_program, users_program
 from pyanalysis.backends.stan.toolchain import existing_toolchain, toolchain
+from pyanalysis.core.users_code import prints_aside
 
 
 @pytest.fixture
@@ -154,3 +155,13 @@ def test_the_users_cmdstan_comes_first(monkeypatch, tmp_path):
     monkeypatch.setenv("CMDSTAN", fake(tmp_path / "old", "2.30.0"))
     with pytest.raises(pyanalysis.RunError, match="older than"):
         existing_toolchain()
+
+
+def test_overlapping_calls_of_users_code_give_the_output_back():
+    output, first, second = sys.stdout, prints_aside(), prints_aside()
+    first.__enter__()
+    second.__enter__()
+    first.__exit__(None, None, None)
+    assert sys.stdout is sys.stderr
+    second.__exit__(None, None, None)
+    assert sys.stdout is output

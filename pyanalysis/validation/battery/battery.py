@@ -2,9 +2,8 @@
 
 import inspect
 import pickle
-import sys
 from collections.abc import Callable, Iterable
-from contextlib import closing, redirect_stdout
+from contextlib import closing
 from functools import partial
 from typing import Any
 
@@ -16,7 +15,7 @@ from pyanalysis.core.options import Number, chosen_seed, whole
 from pyanalysis.core.progress import progress
 from pyanalysis.core.results import versions
 from pyanalysis.core.seeds import stream
-from pyanalysis.core.users_code import check_arguments, load_function, users_code
+from pyanalysis.core.users_code import check_arguments, load_function, prints_aside, users_code
 from pyanalysis.core.verdicts import BUDGET, assert_passed
 from pyanalysis.targets.catalogue import target, targets
 from pyanalysis.validation.battery.kernels.check import (
@@ -69,7 +68,7 @@ def battery(
         )
         steps = whole(STEPS if steps is None else steps, "--steps", most=MOST_STEPS)
         function = _loaded(kernel, "kernel", "points")
-        with redirect_stdout(sys.stderr):
+        with prints_aside():
             is_deterministic = ignores_rng(function, target(names[0]), stream(seed), chains)
         checks = _on_each(partial(check_kernel, function, chains=chains, steps=steps), names, seed, jobs)
         if is_deterministic:
@@ -120,7 +119,7 @@ def _name(function: Callable[..., Any], role: str) -> str:
 def _on_each(check: Callable[..., Any], names: list[str], seed: int, jobs: int) -> dict[str, Any]:
     work = partial(_on_target, check, seed, BUDGET / len(names))
     with (
-        redirect_stdout(sys.stderr),  # what the function prints stays out of the result
+        prints_aside(),  # what the function prints stays out of the result
         progress("Trying the targets", len(names)) as advance,
         closing(Runner(jobs)) as runner,
     ):

@@ -1,8 +1,6 @@
 """A simulator that the user wrote."""
 
-import sys
 from collections.abc import Callable, Mapping
-from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -12,7 +10,7 @@ from pyanalysis.backends.stan.programs import Program, is_stan_file
 from pyanalysis.core.errors import InputError
 from pyanalysis.core.files import PathLike
 from pyanalysis.core.seeds import stream
-from pyanalysis.core.users_code import check_arguments, load_function, users_code
+from pyanalysis.core.users_code import check_arguments, load_function, prints_aside, users_code
 from pyanalysis.validation.simulators.in_stan import from_rng_calls
 from pyanalysis.validation.simulators.simulation import Simulation
 
@@ -34,7 +32,7 @@ def users_simulator(
 
 def guarded(simulator: Simulator, what: str) -> Simulate:
     def simulate(rng: np.random.Generator) -> Simulation:
-        with users_code(what), redirect_stdout(sys.stderr):
+        with users_code(what), prints_aside():
             returned = simulator(rng)
         return Simulation.of(returned)
 
