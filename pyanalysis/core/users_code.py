@@ -30,7 +30,7 @@ def load_function(given: Callable[..., Any] | PathLike, role: str) -> Callable[.
         raise InputError(f"There is no {role} at {file}.")
     # It may import its neighbours, as a script can, and its package, as a module can.
     root = next(folder for folder in path.parents if not (folder / "__init__.py").exists())
-    sys.path += [folder for folder in {str(path.parent), str(root)} if folder not in sys.path]
+    sys.path += [folder for folder in dict.fromkeys(map(str, (path.parent, root))) if folder not in sys.path]
     module = ".".join([*path.parent.relative_to(root).parts, "<run_path>"])
     with users_code(f"Loading {file}"), prints_aside():
         function = runpy.run_path(str(path), run_name=module).get(name)
@@ -41,13 +41,13 @@ def load_function(given: Callable[..., Any] | PathLike, role: str) -> Callable[.
 
 def check_arguments(function: Callable[..., Any], names: tuple[str, ...], takes: str) -> None:
     """It must take this many, and one that it calls by one of these `names` must be in that place."""
-    if inspect.isclass(function):
-        raise InputError(f"{function.__name__} is a class. Give an instance of it, or a function.")
     try:
         theirs = list(inspect.signature(function).bind(*names).arguments)
     except (TypeError, ValueError):
         theirs = None
     if theirs is None or any(name in names and names.index(name) != i for i, name in enumerate(theirs)):
+        if inspect.isclass(function):
+            raise InputError(f"{function.__name__} is a class. Give an instance of it, or a function.")
         raise InputError(f"{takes}: ({', '.join(names)}).")
 
 
@@ -70,7 +70,7 @@ def users_code(what: str, raises: type[Exception] = InputError) -> Iterator[None
 def prints_aside() -> Iterator[None]:
     """Send what it prints to standard error. Threads that overlap would leave `redirect_stdout` in place."""
     with _lock:
-        _outputs.append(_outputs[0] if _outputs else sys.stdout)
+        _outputs.append(sys.stdout)
         sys.stdout = sys.stderr
     try:
         yield

@@ -75,10 +75,7 @@ def _with_gaps_named(outcomes: Outcomes, named: Sequence[Value]) -> Outcomes:
     if outcomes.codes is None or not gaps:
         return outcomes
     if NOTHING in map(key, named):
-        name = outcomes.spelled([NOTHING])[0]
-        counts = Outcomes.of_tally("", ((name if v in gaps else v, n) for v, n in outcomes.counts.items()))
-        values = tuple(name if value in gaps else value for value in outcomes.values)
-        return replace(outcomes, counts=counts.counts, values=values)
+        return outcomes.renamed(dict.fromkeys(gaps, outcomes.spelled([NOTHING])[0]))
     is_gap = np.array([value in gaps for value in outcomes.values])[outcomes.codes]
     count = int(np.trim_zeros(~is_gap, "b").size - (~is_gap).sum())  # a short column ends in blanks
     if count > max(FEW_GAPS, GAPS_SKIPPED * is_gap.size):

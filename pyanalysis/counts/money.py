@@ -14,7 +14,7 @@ from pyanalysis.counts.values import THOUSAND_OR_ONE, Value, quoted
 AMOUNT = re.compile(r"(-?)[^\d\s.,-]{0,4} ?(-?)(\d[\d.,'’ ]*|[.,]\d+) ?[^\d\s.,]{0,8}")
 HUNDREDTHS = re.compile(r"\d ?(p|c|¢|ct|cents?)\)?$", re.IGNORECASE)
 CURRENCY = re.compile(r"[$€£¥₹₽₩]")
-UNIT_IN_NAME = re.compile(r"[$€£¥₹₽₩]|(?<=[(\[])(credit|coin|cent|pence)")
+UNIT_IN_NAME = re.compile(rf"{CURRENCY.pattern}|(?<=[(\[])(credit|coin|cent|pence)")
 SHORTHAND = re.compile(r"\d ?[kmb]$", re.IGNORECASE)
 NOTHING = ("-", "–", "—")
 

@@ -1,6 +1,6 @@
 """Outcomes as the data gave them, before it is known which are faces or successes."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -70,7 +70,10 @@ class Outcomes:
         """`H` and `Heads` as one face, where the outcomes are all heads and tails, or the like."""
         if not self.pair:
             return self
-        same = dict(zip(self.known, self.spelled(list(self.known)), strict=True))
+        return self.renamed(dict(zip(self.known, self.spelled(list(self.known)), strict=True)))
+
+    def renamed(self, same: Mapping[Value, Value]) -> "Outcomes":
+        """Values that get one name become one outcome."""
         merged = Outcomes.of_tally(self.name, ((same.get(v, v), n) for v, n in self.counts.items()))
         return replace(self, counts=merged.counts, values=tuple(same.get(v, v) for v in self.values))
 

@@ -118,6 +118,7 @@ def _from_text(text: str, request: Request, notes: list[str]) -> Outcomes | Runs
         return runs
     if counts := typed_counts(text):
         if not entry and _is_unclear(counts, request):
+            # Only `dice` keeps dice apart, and only there would a misread tally be accused.
             if request.keep_apart and are_plainly_rolls(counts):
                 reason = f"These {len(counts):,} numbers look more like rolls than like one count a face."
                 raise Unclear(reason, {"layout": "rolls"}, {"layout": "tally"})

@@ -14,12 +14,13 @@ from pyanalysis.counts.grids.columns import Column, Grid
 from pyanalysis.counts.grids.files import Contents, file_contents, tables_in
 from pyanalysis.counts.grids.table import Table
 from pyanalysis.counts.grids.text import text_grid
+from pyanalysis.counts.layouts.remarks import not_read
 from pyanalysis.counts.money import amounts
 from pyanalysis.counts.questions import read_or_ask
 from pyanalysis.counts.request import Options, Request, Unclear, names
 from pyanalysis.counts.sources import Data, Source
 from pyanalysis.counts.tallies import Reading
-from pyanalysis.counts.values import key, listed, quoted, value_of
+from pyanalysis.counts.values import key, quoted, value_of
 
 BET = re.compile(rf"{headings.BET.pattern}|\b(coins? in|cost|spent)\b")
 WIN = re.compile(rf"{headings.PAYOUT.pattern}|\b(pays|coins? out)\b")
@@ -117,8 +118,9 @@ def _spins(contents: Contents, options: Options) -> Reading[Spins]:
 
 
 def _unread(table: Table, used: Sequence[Column]) -> list[str]:
-    unused = [column.name for column in table.columns if column not in (*used, *_machines(table))]
-    return [f"not read: {listed(unused, most=4)}"] * bool(unused)
+    read = (*used, *_machines(table))
+    unused = [column for column in table.columns if column not in read]
+    return [not_read(unused)] if unused else []
 
 
 def _machines(table: Table) -> list[Column]:

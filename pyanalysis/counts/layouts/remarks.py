@@ -23,9 +23,13 @@ def columns_read(table: Table, used: Sequence[Column], by: Sequence[Column]) -> 
     parts = [
         f"from {quoted(column.name for column in used)}" if unused or is_named_die else "",
         f"by {quoted(column.name for column in by)}" if by else "",
-        f"(not read: {listed((column.name for column in unused), most=4)})" if unused else "",
+        f"({not_read(unused)})" if unused else "",
     ]
     return " ".join(filter(None, parts))
+
+
+def not_read(columns: Sequence[Column]) -> str:
+    return f"not read: {listed((column.name for column in columns), most=4)}"
 
 
 def wider_grouping(table: Table, used: Sequence[Column], dice: Sequence[Rows]) -> str:

@@ -52,8 +52,7 @@ def broken(pulls: Pulls) -> str:
 def _headline(pulls: Pulls) -> str:
     seen = (
         f"You got {pulls.successes:,} in {counted(pulls.trials, 'pull')}, "
-        f"where about {pulls.trials * pulls.fair:,.{0 if pulls.trials * pulls.fair >= 10 else 1}f} "
-        "are expected."
+        f"where {_about(pulls.trials * pulls.fair)} are expected."
     )
     if pulls.verdict == "fair":
         return (
@@ -76,9 +75,13 @@ def _what_is_off(pulls: Pulls) -> str:
     start = pulls.pity.ramp[0] if pulls.pity.ramp else pulls.pity.guarantee
     where = f"At pity {start:,} and above" if stretch.is_ramp else f"Below pity {start:,}"
     return (
-        f"{where}, {stretch.successes:,} of {counted(stretch.pulls, 'pull')} succeeded, where about "
-        f"{stretch.expected:,.{0 if stretch.expected >= 10 else 1}f} should have."
+        f"{where}, {stretch.successes:,} of {counted(stretch.pulls, 'pull')} succeeded, where "
+        f"{_about(stretch.expected)} should have."
     )
+
+
+def _about(successes: float) -> str:
+    return f"about {successes:,.{0 if successes >= 10 else 1}f}"
 
 
 def _next(pulls: Pulls) -> str:

@@ -93,9 +93,10 @@ def check_kernel(
     except Impossible as proof:
         return KernelCheck((str(proof),), (), rounds * chains, steps)
     moved = float(np.sqrt(np.mean(last.moved[COORDINATES] ** 2)))
-    doubts = () if is_proved else (REORDERS,) if walker.reorders_rows else _doubts(evidence, moved, steps)
-    findings = (evidence.finding(),) if is_proved else ()
-    return KernelCheck(findings, tuple(doubts), evidence.changes.chains, steps, moved, evidence)
+    if is_proved:
+        return KernelCheck((evidence.finding(),), (), evidence.changes.chains, steps, moved, evidence)
+    doubts = (REORDERS,) if walker.reorders_rows else tuple(_doubts(evidence, moved, steps))
+    return KernelCheck((), doubts, evidence.changes.chains, steps, moved, evidence)
 
 
 def _stands(walker: Walker, evidence: Evidence, chains: int, steps: int) -> bool:

@@ -12,6 +12,7 @@ from pyanalysis.validation.wording import LOG_TOTALS
 PLAINER, LARGE = 1.5, 0.5
 """A shift or a wrong width also moves the regions. Unless it is large, a plainer region is named."""
 UNLIKE, SMALL = 0.2, 0.1
+"""A raw sd is unlike a width if they differ by this share of the error, taken to be at least small."""
 
 
 def finding(quantity: QuantityCheck) -> str:
