@@ -131,7 +131,7 @@ class Audit(Result):
                 "Runs in which each rule raised the alarm, with 95% intervals", [*others, self.false_alarms]
             ),
             Table("Bugs in Stan programs, for `review`", ["bug", "failed", "inconclusive"], bugs),
-            table("The same, for one fault at several sizes", list(self.narrowings.values())),
+            table("Alarms raised against one fault at several sizes", list(self.narrowings.values())),
         ]
         return Description(headline, [reading, *(it for it in tables if it.rows)])
 

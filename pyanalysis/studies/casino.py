@@ -191,5 +191,5 @@ def many_prizes(story: Story) -> None:
         top prize, it says {bounded.verdict}, with a true return of {span(bounded.interval)}.
 
         Ask the maker for the paytable. With only the top prize, you should plan for up to {about(by_claim)}
-        spins to expose such a machine. With each prize's chance, {about(by_table)} will do, however
-        it is rigged.""")
+        spins to expose such a machine. With each prize's chance, {about(by_table)} will do, even for
+        the rigging that is hardest to see.""")
